@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(nvcc-lite VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(BUILD_TESTING "Build the tests" ON)
+option(NVCC_LITE_WERROR "Treat warnings as errors" ON)
+set(NVCC_LITE_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined or thread")
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${NVCC_LITE_WERROR}>:-Werror>)
+if(NVCC_LITE_SANITIZE)
+  add_compile_options(-fsanitize=${NVCC_LITE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${NVCC_LITE_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# The build tree has the installed layout, so the shim finds the daemon in the same way in both.
+set(NVCC_LITE_DAEMON_DIR libexec/nvcc-lite)
+
+add_subdirectory(common)
+add_subdirectory(daemon)
+add_subdirectory(wrapper)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

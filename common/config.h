@@ -1,0 +1,31 @@
+// Gathers the settings from their sources and remembers where each value came from.
+#pragma once
+
+#include "common/config_file.h"
+#include "common/environment.h"
+#include "common/settings.h"
+
+#include <map>
+
+namespace nvcc_lite {
+
+inline constexpr std::string_view project_file_name = ".nvcc-lite.conf";
+
+struct Config {
+  Settings settings;
+  std::map<std::string, std::string, std::less<>> origins; // By key; absent for a default.
+  std::vector<Assignment> ignored; // Another tool's settings that have no meaning here.
+  Words notices;                   // Lines of our own files that were passed over, and why.
+
+  // Sets one of our keys. Throws ConfigError naming the origin.
+  void apply(const Assignment& assignment);
+};
+
+std::string user_config_path(const Environment& environment);
+
+// From strongest to weakest: the environment, the nearest project file at or above `folder`, the
+// user's file, `inherited` (another tool's settings, already applied), the defaults.
+Config load_config(const Environment& environment, const std::string& folder,
+                   Config inherited = {});
+
+} // namespace nvcc_lite

@@ -1,0 +1,134 @@
+#include "common/journal.h"
+
+#include "common/files.h"
+
+#include <nlohmann/json.hpp>
+
+#include <fcntl.h>
+
+#include <cstdio>
+
+namespace nvcc_lite {
+namespace {
+
+using nlohmann::json;
+
+std::string dump(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+// Each lists a record's fields once, for writing and for reading.
+template <typename Step, typename Visit>
+void visit_step(Step& step, Visit visit) {
+  visit("name", step.name);
+  visit("arch", step.arch);
+  visit("source", step.source);
+  visit("cacheable", step.cacheable);
+  visit("start", step.start);
+  visit("seconds", step.seconds);
+  visit("cpu_seconds", step.cpu_seconds);
+  visit("peak_bytes", step.peak_bytes);
+}
+
+template <typename Call, typename Visit>
+void visit_call(Call& record, Visit visit) {
+  visit("start", record.start);
+  visit("seconds", record.seconds);
+  visit("compiler", record.compiler);
+  visit("source", record.source);
+  visit("output", record.output);
+  visit("outcome", record.outcome);
+  visit("detail", record.detail);
+  visit("route", record.route);
+  visit("route_reason", record.route_reason);
+  visit("causes", record.causes);
+  visit("archs", record.archs);
+  visit("trimmed", record.trimmed);
+  visit("saved_seconds", record.saved_seconds);
+  visit("verified", record.verified);
+}
+
+struct FieldWriter {
+  json& object;
+
+  template <typename Value>
+  void operator()(const char* name, const Value& value) const {
+    if constexpr (std::is_enum_v<Value>) {
+      object[name] = name_of(value);
+    } else {
+      object[name] = value;
+    }
+  }
+};
+
+struct FieldReader {
+  const json& object;
+
+  template <typename Value>
+  void operator()(const char* name, Value& value) const {
+    if constexpr (std::is_enum_v<Value>) {
+      value = from_name<Value>(object.value(name, "")).value_or(value);
+    } else {
+      value = object.value(name, value);
+    }
+  }
+};
+
+json to_object(const CompileRecord& record) {
+  json object;
+  visit_call(record, FieldWriter{object});
+  if (record.bypass) {
+    object["bypass"] = name_of(*record.bypass);
+  }
+  for (const StepRecord& step : record.steps) {
+    visit_step(step, FieldWriter{object["steps"].emplace_back()});
+  }
+  return object;
+}
+
+CompileRecord to_record(const json& object) {
+  CompileRecord record;
+  visit_call(record, FieldReader{object});
+  record.bypass = from_name<Bypass>(object.value("bypass", ""));
+  if (const auto steps = object.find("steps"); steps != object.end()) {
+    for (const json& step : *steps) {
+      visit_step(record.steps.emplace_back(), FieldReader{step});
+    }
+  }
+  return record;
+}
+
+} // namespace
+
+void append_to_journal(const CacheLayout& layout, const std::vector<CompileRecord>& records) {
+  std::string lines;
+  for (const CompileRecord& record : records) {
+    lines += dump(to_object(record)) + '\n';
+  }
+  const UniqueFd file = open_file(layout.journal(), O_WRONLY | O_CREAT | O_APPEND);
+  write_all(file.get(), lines);
+  if (lseek(file.get(), 0, SEEK_END) > static_cast<off_t>(max_journal_bytes)) {
+    std::rename(layout.journal().c_str(), (layout.journal() + ".old").c_str());
+  }
+}
+
+std::vector<CompileRecord> read_journal(const CacheLayout& layout) {
+  std::vector<CompileRecord> records;
+  for (const std::string& path : {layout.journal() + ".old", layout.journal()}) {
+    const std::string text = read_file(path).value_or("");
+    for (std::string_view rest = text; !rest.empty();) {
+      try {
+        records.push_back(to_record(json::parse(take_line(rest))));
+      } catch (const json::exception&) {
+        continue; // A daemon that was killed leaves half a line.
+      }
+    }
+  }
+  return records;
+}
+
+std::string as_journal_text(const std::string& text) {
+  return json::parse(dump(text)).get<std::string>();
+}
+
+} // namespace nvcc_lite

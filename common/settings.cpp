@@ -1,0 +1,237 @@
+#include "common/settings.h"
+
+#include "common/remote_spec.h"
+#include "common/text.h"
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+#include <stdexcept>
+
+namespace nvcc_lite {
+namespace {
+
+[[noreturn]] void refuse(std::string_view text, std::string_view expected) {
+  throw std::invalid_argument('"' + std::string(text) + "\" is not " + std::string(expected));
+}
+
+template <typename Value>
+std::string printed(const char* format, Value value) {
+  std::array<char, 64> buffer{};
+  std::snprintf(buffer.data(), buffer.size(), format, value);
+  return buffer.data();
+}
+
+// Each kind of value says how it is read and shown.
+
+struct Switch {
+  static bool read(std::string_view text) {
+    const std::string word = to_lower(text);
+    const bool on = is_one_of(word, {"1", "true", "yes", "on"});
+    if (!on && !is_one_of(word, {"0", "false", "no", "off"})) {
+      refuse(text, "a switch (try true or false)");
+    }
+    return on;
+  }
+  static std::string show(bool value) { return value ? "true" : "false"; }
+};
+
+template <typename Number, Number Lowest, Number Highest>
+struct Whole {
+  static Number read(std::string_view text) {
+    const auto value = parse_number<Number>(text);
+    if (!value || *value < Lowest || *value > Highest) {
+      refuse(text, "a whole number from " + show(Lowest) + " to " + show(Highest));
+    }
+    return *value;
+  }
+  static std::string show(Number value) { return std::to_string(value); }
+};
+
+struct Size {
+  static std::uint64_t read(std::string_view text) { return parse_size(text); }
+  static std::string show(std::uint64_t bytes) { return bytes == 0 ? "0" : format_size(bytes); }
+};
+
+struct Share {
+  static double read(std::string_view text) {
+    const bool percent = text.ends_with('%');
+    const auto number = parse_number<double>(trim(text.substr(0, text.size() - (percent ? 1 : 0))));
+    const double share = number.value_or(-1) / (percent ? 100 : 1);
+    if (!(share >= 0 && share <= 1)) {
+      refuse(text, "a share (try 0.05, 5% or 100%)");
+    }
+    return share;
+  }
+  static std::string show(double share) { return printed("%g%%", share * 100); }
+};
+
+struct Text {
+  static std::string read(std::string_view text) { return std::string(text); }
+  static std::string show(const std::string& text) { return text; }
+};
+
+struct Path : Text {
+  static std::string read(std::string_view text) {
+    if (text.empty()) {
+      return {};
+    }
+    std::string path = std::filesystem::absolute(text).lexically_normal();
+    if (path.size() > 1 && path.ends_with('/')) {
+      path.pop_back();
+    }
+    return path;
+  }
+};
+
+struct Archs {
+  static ArchChoice read(std::string_view text) { return ArchChoice::parse(text); }
+  static std::string show(const ArchChoice& choice) { return choice.text(); }
+};
+
+struct Umask {
+  static std::optional<unsigned> read(std::string_view text) {
+    if (text.size() > 4 || text.find_first_not_of("01234567") != std::string_view::npos) {
+      refuse(text, "an octal umask (try 002)");
+    }
+    return text.empty() ? std::nullopt
+                        : std::optional<unsigned>(std::stoul(std::string(text), nullptr, 8) & 0777);
+  }
+  static std::string show(std::optional<unsigned> mask) {
+    return mask ? printed("%03o", *mask) : "";
+  }
+};
+
+struct Remotes {
+  static std::string read(std::string_view text) {
+    parse_remote_storage(text);
+    return std::string(text);
+  }
+  static std::string show(const std::string& text) { return redact_remote_storage(text); }
+};
+
+template <auto Member, typename Kind>
+constexpr SettingRow row(std::string_view key, std::string_view variable, SettingScope scope,
+                         std::string_view help) {
+  return {key,
+          variable,
+          scope,
+          help,
+          [](Settings& settings, std::string_view text) { settings.*Member = Kind::read(text); },
+          [](const Settings& settings) { return Kind::show(settings.*Member); }};
+}
+
+constexpr auto project = SettingScope::project;
+constexpr auto user = SettingScope::user;
+using S = Settings;
+
+constexpr std::array rows{
+    row<&S::archs, Archs>("archs", "NVCC_LITE_ARCHS", project,
+                          "GPUs to keep images for: 86, 8.6, sm_90a, auto, oldest or all"),
+    row<&S::host_route, Switch>("host_route", "NVCC_LITE_HOST_ROUTE", project,
+                                "Give kernel-free units to the host compiler"),
+    row<&S::cutoffs, Switch>("cutoffs", "NVCC_LITE_CUTOFFS", project,
+                             "Reuse the steps that an edit cannot have changed"),
+    row<&S::verify, Share>("verify", "NVCC_LITE_VERIFY", project,
+                           "Share of compiles to compare with the plain compiler"),
+    row<&S::disable, Switch>("disable", "NVCC_LITE_DISABLE", project,
+                             "Run the compiler and nothing else"),
+    row<&S::base_dir, Path>("base_dir", "NVCC_LITE_BASE_DIR", user,
+                            "Make paths below this folder relative, for hits across checkouts"),
+    row<&S::hash_dir, Switch>("hash_dir", "NVCC_LITE_HASH_DIR", user,
+                              "Key debug information on the working folder"),
+    row<&S::cache_dir, Path>("cache_dir", "NVCC_LITE_DIR", user, "The cache folder"),
+    row<&S::max_size, Size>("max_size", "NVCC_LITE_MAX_SIZE", user,
+                            "Size limit of the cache; 0 is none"),
+    row<&S::max_files, Whole<std::uint64_t, 0, 1'000'000'000>>(
+        "max_files", "NVCC_LITE_MAX_FILES", user, "Limit on the cache's entries; 0 is none"),
+    row<&S::compression_level, Whole<int, -100, 19>>(
+        "compression_level", "NVCC_LITE_COMPRESSION_LEVEL", user, "zstd level of new entries"),
+    row<&S::read_only, Switch>("read_only", "NVCC_LITE_READ_ONLY", user,
+                               "Use the cache and add nothing to it"),
+    row<&S::recache, Switch>("recache", "NVCC_LITE_RECACHE", user,
+                             "Ignore what is cached and store new results"),
+    row<&S::direct_mode, Switch>("direct_mode", "NVCC_LITE_DIRECT_MODE", user,
+                                 "Look for whole results before preprocessing"),
+    row<&S::stats, Switch>("stats", "NVCC_LITE_STATS", user, "Keep counters and the journal"),
+    row<&S::key_namespace, Text>("namespace", "NVCC_LITE_NAMESPACE", user,
+                                 "Text that enters every key"),
+    row<&S::extra_files, Text>("extra_files", "NVCC_LITE_EXTRA_FILES", user,
+                               "Files whose contents enter every key, separated by colons"),
+    row<&S::umask, Umask>("umask", "NVCC_LITE_UMASK", user, "Umask for files in the cache"),
+    row<&S::remote_storage, Remotes>("remote_storage", "NVCC_LITE_REMOTE_STORAGE", user,
+                                     "Shared caches, in ccache's syntax"),
+    row<&S::remote_read_only, Switch>("remote_read_only", "NVCC_LITE_REMOTE_READ_ONLY", user,
+                                      "Upload nothing to the shared caches"),
+    row<&S::jobs, Whole<unsigned, 0, 4096>>("jobs", "NVCC_LITE_JOBS", user,
+                                            "Steps at a time; 0 is the number of cores"),
+    row<&S::max_memory, Size>("max_memory", "NVCC_LITE_MAX_MEMORY", user,
+                              "Memory for all running steps; 0 is what is free"),
+    row<&S::idle_timeout, Whole<unsigned, 1, 31'536'000>>(
+        "idle_timeout", "NVCC_LITE_IDLE_TIMEOUT", user, "Seconds until an idle daemon exits"),
+    row<&S::idle_work, Switch>("idle_work", "NVCC_LITE_IDLE_WORK", user,
+                               "Prepare device fingerprints while no build runs"),
+    row<&S::huge_pages, Switch>("huge_pages", "NVCC_LITE_HUGE_PAGES", user,
+                                "Let the compilers' heaps use transparent huge pages"),
+    row<&S::temp_dir, Path>("temp_dir", "NVCC_LITE_TEMP_DIR", user,
+                            "Where the daemon keeps intermediate files"),
+    row<&S::runtime_dir, Path>("runtime_dir", "NVCC_LITE_RUNTIME_DIR", user,
+                               "Where the private folder with the socket is made"),
+    row<&S::log_file, Path>("log_file", "NVCC_LITE_LOG_FILE", user,
+                            "A file that gets a line for every call"),
+};
+
+} // namespace
+
+std::span<const SettingRow> setting_rows() {
+  return rows;
+}
+
+const SettingRow* find_setting(std::string_view key) {
+  const auto* found = std::ranges::find(rows, key, &SettingRow::key);
+  return found == rows.end() ? nullptr : found;
+}
+
+std::uint64_t parse_size(std::string_view text, std::uint64_t bare_unit) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const auto number = parse_number<double>(text.substr(0, digits));
+  const std::string unit = to_lower(trim(text.substr(digits)));
+  double scale = unit.empty() ? static_cast<double>(bare_unit) : 1;
+  bool known = unit.empty() || unit == "b";
+  if (const std::size_t power = known ? unit.npos : std::string_view("kmgt").find(unit[0]);
+      power != unit.npos) {
+    const std::string_view rest = std::string_view(unit).substr(1);
+    known = is_one_of(rest, {"", "b", "i", "ib"});
+    scale = std::pow(rest.starts_with('i') ? 1024.0 : 1000.0, static_cast<double>(power + 1));
+  }
+  if (!number || !known || *number * scale > 1e18) {
+    refuse(text, "a size (try 500M, 10G or 2GiB)");
+  }
+  return static_cast<std::uint64_t>(*number * scale);
+}
+
+std::string format_size(std::uint64_t bytes) {
+  if (bytes < 1000) {
+    return std::to_string(bytes) + " B";
+  }
+  constexpr std::array units{" kB", " MB", " GB", " TB"};
+  double value = static_cast<double>(bytes) / 1000;
+  std::size_t unit = 0;
+  for (; value >= 1000 && unit + 1 < units.size(); ++unit) {
+    value /= 1000;
+  }
+  return printed("%.1f", value) + units[unit];
+}
+
+std::uint64_t parse_duration(std::string_view text) {
+  constexpr std::array<std::uint64_t, 4> seconds{1, 60, 3600, 86400};
+  const std::size_t unit = text.empty() ? text.npos : std::string_view("smhd").find(text.back());
+  const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - 1));
+  if (unit == text.npos || !count) {
+    refuse(text, "a duration (try 45s, 30m, 12h or 7d)");
+  }
+  return *count * seconds[unit];
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,76 @@
+// The settings as typed values, and the table that reads and prints each one.
+#pragma once
+
+#include "common/arch.h"
+
+#include <span>
+
+namespace nvcc_lite {
+
+struct Settings {
+  // How to compile.
+  ArchChoice archs;
+  bool host_route = true;
+  bool cutoffs = true;
+  double verify = 0; // Share of compiles, 0 to 1.
+  bool disable = false;
+  std::string base_dir;
+  bool hash_dir = true;
+
+  // The cache.
+  std::string cache_dir;
+  std::uint64_t max_size = 10'000'000'000; // 0 is no limit.
+  std::uint64_t max_files = 0;
+  int compression_level = 1;
+  bool read_only = false;
+  bool recache = false;
+  bool direct_mode = true;
+  bool stats = true;
+  std::string key_namespace;
+  std::string extra_files; // Separated by colons.
+  std::optional<unsigned> umask;
+  std::string remote_storage;
+  bool remote_read_only = false;
+
+  // The daemon.
+  unsigned jobs = 0;            // 0 is the number of usable cores.
+  std::uint64_t max_memory = 0; // 0 is what the machine and the cgroup have free.
+  unsigned idle_timeout = 600;
+  bool idle_work = true;
+  bool huge_pages = true;
+  std::string temp_dir;
+  std::string runtime_dir;
+  std::string log_file;
+
+  static auto fields(auto& s) {
+    return std::tie(s.archs, s.host_route, s.cutoffs, s.verify, s.disable, s.base_dir, s.hash_dir,
+                    s.cache_dir, s.max_size, s.max_files, s.compression_level, s.read_only,
+                    s.recache, s.direct_mode, s.stats, s.key_namespace, s.extra_files, s.umask,
+                    s.remote_storage, s.remote_read_only, s.jobs, s.max_memory, s.idle_timeout,
+                    s.idle_work, s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
+  }
+};
+
+// A project file comes with a checkout, so it may not name programs, folders or servers.
+enum class SettingScope : std::uint8_t { project, user };
+
+struct SettingRow {
+  std::string_view key;
+  std::string_view variable;
+  SettingScope scope;
+  std::string_view help;
+  void (*read)(Settings&, std::string_view); // Throws std::invalid_argument.
+  std::string (*show)(const Settings&);      // Never shows a credential.
+};
+
+std::span<const SettingRow> setting_rows();
+const SettingRow* find_setting(std::string_view key);
+
+// "10G", "500 MiB", "1.5gb". A bare number is in `bare_unit`. Throws std::invalid_argument.
+std::uint64_t parse_size(std::string_view text, std::uint64_t bare_unit = 1);
+std::string format_size(std::uint64_t bytes);
+
+// "7d", "12h", "30m" or "45s", in seconds. Throws std::invalid_argument.
+std::uint64_t parse_duration(std::string_view text);
+
+} // namespace nvcc_lite

@@ -1,0 +1,80 @@
+// One request's view of the local store and the shared caches. A fault in either is counted and
+// reads as a miss.
+#pragma once
+
+#include "common/codec.h"
+#include "common/settings.h"
+#include "store/local_store.h"
+#include "store/remote.h"
+
+namespace nvcc_lite {
+
+// How far a value travels.
+enum class Reach : std::uint8_t { local, shared };
+
+// A file inside a stored value. A large one is an entry of its own, keyed by its contents, so that
+// the values which hold the same file store it once.
+struct StoredFile {
+  Digest contents{};
+  std::optional<std::string> bytes{};
+
+  static auto fields(auto& self) { return std::tie(self.contents, self.bytes); }
+};
+
+class Cache {
+public:
+  Cache(LocalStore& local, std::shared_ptr<Remote> remote, PendingCounters& counters,
+        const Settings& settings);
+
+  template <typename Value>
+  std::optional<Value> get(const Digest& key, Reach reach = Reach::shared) const {
+    return parse<Value>(key, read(key, reach));
+  }
+
+  // For a value that grows: the shared copy may know more than the local one.
+  template <typename Value>
+  std::optional<Value> get_remote(const Digest& key) const {
+    const auto entry = remote_ ? remote_->get(key) : std::nullopt;
+    return parse<Value>(key, unseal(key, entry));
+  }
+
+  template <typename Value>
+  void put(const Digest& key, const Value& value, Reach reach = Reach::shared) const {
+    write(key, encode(value), reach);
+  }
+
+  StoredFile put_file(std::string_view bytes) const;
+  std::optional<std::string> get_file(const StoredFile& file) const;
+
+  bool writable() const { return writable_; }
+
+private:
+  template <typename Value>
+  std::optional<Value> parse(const Digest& key, const std::optional<std::string>& payload) const {
+    try {
+      return payload ? std::optional(decode<Value>(*payload)) : std::nullopt;
+    } catch (const FormatError&) {
+      discard(key);
+      return std::nullopt;
+    }
+  }
+
+  std::optional<std::string> read(const Digest& key, Reach reach) const;
+  std::optional<std::string> unseal(const Digest& key,
+                                    const std::optional<std::string>& entry) const;
+  void write(const Digest& key, std::string_view payload, Reach reach) const;
+  void write_locally(const Digest& key, std::string_view entry) const;
+  void discard(const Digest& key) const;
+  void report(const std::exception& error) const;
+
+  LocalStore& local_;
+  std::shared_ptr<Remote> remote_;
+  PendingCounters& counters_;
+  bool writable_;
+  bool uploads_;
+  bool overwrites_;
+  int compression_level_;
+  std::optional<unsigned> umask_;
+};
+
+} // namespace nvcc_lite

@@ -1,0 +1,54 @@
+// Sealed entries in the cache folder, with their total size and eviction of the least recently
+// used.
+//
+// An entry is the file entries/XX/REST, from its key in hexadecimal; its mtime is its last use.
+// usage.json holds the totals. Each daemon adds its own changes to it under the folder's lock, and
+// every eviction pass replaces it with a true count.
+//
+// Eviction races with readers and writers, harmlessly:
+//   1. A pass lists an entry as old.
+//   2. Another daemon reads or rewrites it.
+//   3. The pass removes it. The reader has its bytes already; the next one misses.
+#pragma once
+
+#include "common/counters.h"
+#include "common/paths.h"
+#include "store/digest.h"
+
+#include <atomic>
+
+namespace nvcc_lite {
+
+struct StoreLimits {
+  std::uint64_t bytes = 0; // 0 is no limit.
+  std::uint64_t files = 0;
+};
+
+class LocalStore {
+public:
+  LocalStore(CacheLayout layout, PendingCounters& counters)
+      : layout_(std::move(layout)), counters_(counters) {}
+
+  std::optional<std::string> read(const Digest& key) const;
+  bool touch(const Digest& key) const; // Whether the entry exists.
+  void write(const Digest& key, std::string_view entry, std::optional<unsigned> umask);
+  void remove(const Digest& key);
+
+  // Records this daemon's changes in usage.json, and evicts if a limit is passed.
+  void maintain(const StoreLimits& limits);
+
+  // Recounts, removes entries unused for `max_age` seconds, and evicts if a limit is passed.
+  void sweep(const StoreLimits& limits, std::optional<std::uint64_t> max_age = std::nullopt);
+
+private:
+  std::string path_of(const Digest& key) const;
+  void account(const std::string& path, int sign);
+
+  CacheLayout layout_;
+  PendingCounters& counters_;
+  std::atomic<std::int64_t> added_bytes_ = 0;
+  std::atomic<std::int64_t> added_files_ = 0;
+  std::mutex sweeping_;
+};
+
+} // namespace nvcc_lite

@@ -1,0 +1,15 @@
+add_library(lite_wrapper STATIC
+  client.cpp
+  commands.cpp
+  shim.cpp)
+target_link_libraries(lite_wrapper PUBLIC lite_common fmt::fmt-header-only PRIVATE CLI11::CLI11)
+
+add_executable(nvcc-lite main.cpp)
+target_link_libraries(nvcc-lite PRIVATE lite_wrapper)
+set_target_properties(nvcc-lite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS nvcc-lite DESTINATION bin)
+
+# The shim starts once for every compile, and loading shared libraries would double that cost.
+if(NOT NVCC_LITE_SANITIZE)
+  target_link_options(nvcc-lite PRIVATE -static)
+endif()

@@ -1,0 +1,145 @@
+#include "wrapper/client.h"
+
+#include "common/files.h"
+#include "common/paths.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+namespace nvcc_lite {
+namespace {
+
+struct UnixSocket {
+  explicit UnixSocket(const std::string& path)
+      : fd(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    if (!fd) {
+      throw_errno("socket");
+    }
+    if (path.size() >= sizeof address.sun_path) {
+      throw std::runtime_error(path + " is too long for a socket (set NVCC_LITE_RUNTIME_DIR)");
+    }
+    path.copy(address.sun_path, path.size());
+  }
+  const sockaddr* name() const { return reinterpret_cast<const sockaddr*>(&address); }
+
+  UniqueFd fd;
+  sockaddr_un address{AF_UNIX, {}};
+};
+
+UniqueFd try_connect(const std::string& path) {
+  UnixSocket client(path);
+  const bool connected = connect(client.fd.get(), client.name(), sizeof client.address) == 0;
+  return connected ? std::move(client.fd) : UniqueFd();
+}
+
+// A descriptor that the daemon kept would hang its starter's pipes and make's jobserver.
+[[noreturn]] void become_daemon(int listener, const Words& command) {
+  setsid();
+  const int kept = fcntl(listener, F_DUPFD, listener_fd + 1);
+  const int null = open("/dev/null", O_RDWR);
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    dup2(null, fd);
+  }
+  dup2(kept, listener_fd);
+  closefrom(listener_fd + 1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  if (chdir("/") == 0) {
+    execv(command[0].c_str(), to_exec_array(command).data());
+  }
+  _exit(127);
+}
+
+void start_daemon(const DaemonAddress& address, const Settings& settings) {
+  const std::string program = daemon_executable();
+  if (access(program.c_str(), X_OK) != 0) {
+    throw_errno(program);
+  }
+  UnixSocket server(address.socket);
+  unlink(address.socket.c_str());
+  if (bind(server.fd.get(), server.name(), sizeof server.address) != 0 ||
+      listen(server.fd.get(), SOMAXCONN) != 0) {
+    throw_errno(address.socket);
+  }
+  const Words command{program, settings.cache_dir, address.socket, address.lock};
+  // Forking twice keeps the daemon from being a child of the compiler that this shim may become.
+  const pid_t child = fork();
+  if (child == 0) {
+    if (fork() == 0) {
+      become_daemon(server.fd.get(), command);
+    }
+    _exit(0);
+  }
+  if (child < 0) {
+    throw_errno("fork");
+  }
+  waitpid(child, nullptr, 0);
+}
+
+UniqueFd connect_or_start(const Settings& settings) {
+  const DaemonAddress address(settings);
+  if (UniqueFd connection = try_connect(address.socket)) {
+    return connection;
+  }
+  const std::string root = CacheLayout(settings.cache_dir).root;
+  if (!settings.read_only) {
+    make_folders(root,
+                 settings.umask ? std::optional<mode_t>(0777 & ~*settings.umask) : std::nullopt);
+    if (access(root.c_str(), R_OK | W_OK | X_OK) != 0) {
+      throw_errno(root);
+    }
+  }
+  const UniqueFd lock = lock_file(address.lock);
+  UniqueFd connection = try_connect(address.socket);
+  if (!connection) {
+    start_daemon(address, settings);
+    connection = try_connect(address.socket);
+  }
+  if (!connection) {
+    throw std::runtime_error("the daemon did not start");
+  }
+  return connection;
+}
+
+Reply exchange(const UniqueFd& connection, const Request& request) {
+  send_request(connection.get(), request);
+  return receive_reply(connection.get());
+}
+
+} // namespace
+
+Reply ask_daemon(const Request& request) {
+  const UniqueFd connection = connect_or_start(request.settings);
+  try {
+    return exchange(connection, request);
+  } catch (const std::system_error&) {
+    // The daemon was exiting or was killed. A request has no effect until its reply is whole.
+    return exchange(connect_or_start(request.settings), request);
+  }
+}
+
+std::optional<Reply> ask_running_daemon(const Request& request) {
+  const UniqueFd connection = try_connect(DaemonAddress(request.settings).socket);
+  if (!connection) {
+    return std::nullopt;
+  }
+  try {
+    Reply reply = exchange(connection, request);
+    if (request.command == Command::stop) {
+      read_all(connection.get());
+    }
+    return reply;
+  } catch (const std::system_error&) {
+    return std::nullopt; // It was exiting, and has written what it knew.
+  }
+}
+
+} // namespace nvcc_lite
