@@ -1,0 +1,70 @@
+#include "wrapper/commands/cache_admin.h"
+
+#include "common/files.h"
+#include "common/journal.h"
+#include "wrapper/client.h"
+
+#include <sys/stat.h>
+
+#include <ctime>
+
+namespace nvcc_lite {
+namespace {
+
+std::uint64_t amount(const Counters& usage, std::string_view name) {
+  return std::max<std::int64_t>(usage.get(name), 0);
+}
+
+} // namespace
+
+std::string output_of(const Reply& reply) {
+  if (reply.exit_status == 0) {
+    return reply.out;
+  }
+  // Whoever catches this puts the product's name in front.
+  constexpr std::string_view prefix = "nvcc-lite: ";
+  std::string_view message = trim(reply.err);
+  message.remove_prefix(message.starts_with(prefix) ? prefix.size() : 0);
+  throw std::runtime_error(message.empty() ? "the daemon failed" : std::string(message));
+}
+
+Statistics read_statistics(const Settings& settings, Command first) {
+  ask_running_daemon({first, settings});
+  const CacheLayout layout(settings.cache_dir);
+  const Counters usage = Counters::read(layout.usage());
+  return {Counters::read(layout.counters()), amount(usage, "bytes"), amount(usage, "files")};
+}
+
+std::vector<CompileRecord> read_recent_calls(const Settings& settings) {
+  ask_running_daemon({Command::flush, settings});
+  return read_journal(CacheLayout(settings.cache_dir));
+}
+
+void zero_statistics(const Settings& settings) {
+  ask_running_daemon({Command::settle, settings});
+  if (settings.umask) {
+    umask(*settings.umask); // This is often the first command to touch a shared folder.
+  }
+  const CacheLayout layout(settings.cache_dir);
+  make_folders(layout.root);
+  const UniqueFd lock = lock_file(layout.lock());
+  Counters counters;
+  counters.add("zeroed_at", std::time(nullptr));
+  counters.write(layout.counters());
+}
+
+void clear_cache(const Settings& settings) {
+  output_of(ask_daemon({Command::clear, settings}));
+}
+
+void cleanup_cache(const Settings& settings) {
+  output_of(ask_daemon({Command::cleanup, settings}));
+}
+
+void evict_older_than(const Settings& settings, std::uint64_t seconds) {
+  Request request{Command::evict_older, settings};
+  request.age_seconds = seconds;
+  output_of(ask_daemon(request));
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,29 @@
+// Reading and tidying the cache, for nvcc-lite's own commands and for ccache's.
+#pragma once
+
+#include "common/counters.h"
+#include "common/protocol.h"
+
+namespace nvcc_lite {
+
+struct Statistics {
+  Counters counters;
+  std::uint64_t bytes = 0;
+  std::uint64_t files = 0;
+};
+
+// These never start a daemon. A running one first writes what it knows; with Command::settle it
+// also finishes its uploads, which Command::flush does not wait for.
+Statistics read_statistics(const Settings& settings, Command first = Command::settle);
+std::vector<CompileRecord> read_recent_calls(const Settings& settings);
+void zero_statistics(const Settings& settings);
+
+// These start the daemon if need be, and throw if it could not do the work.
+void clear_cache(const Settings& settings);
+void cleanup_cache(const Settings& settings);
+void evict_older_than(const Settings& settings, std::uint64_t seconds);
+
+// The reply's output. Throws its error text if the daemon reported a failure.
+std::string output_of(const Reply& reply);
+
+} // namespace nvcc_lite
