@@ -11,6 +11,7 @@ add_library(lite_common STATIC
   protocol.cpp
   record.cpp
   remote_spec.cpp
+  remote_url.cpp
   settings.cpp
   text.cpp)
 target_include_directories(lite_common PUBLIC ${PROJECT_SOURCE_DIR})

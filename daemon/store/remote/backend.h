@@ -1,0 +1,53 @@
+// What each kind of server provides: connections that get and put entries.
+#pragma once
+
+#include "common/environment.h"
+#include "common/settings.h"
+#include "store/remote/transfer.h"
+
+namespace nvcc_lite {
+
+using SharedBytes = std::shared_ptr<const std::string>;
+
+// One server, and the surroundings of the compile that first named it.
+struct Endpoint {
+  RemoteSpec spec;
+  RemoteUrl url;
+  Settings settings;
+  Environment environment;
+};
+
+// Used by one thread at a time, and never again after it has thrown.
+class RemoteConnection {
+public:
+  virtual ~RemoteConnection() = default;
+
+  // Returns whether the server has the key.
+  virtual bool get(const Digest& key, Download& entry, Deadline& deadline) = 0;
+  virtual void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) = 0;
+};
+
+// Any thread may call one. The endpoint outlives it, and it outlives its connections.
+using Dialer = std::function<std::unique_ptr<RemoteConnection>(Deadline&)>;
+
+Dialer file_dialer(const Endpoint& endpoint);
+Dialer http_dialer(const Endpoint& endpoint);
+Dialer redis_dialer(const Endpoint& endpoint);
+Dialer helper_dialer(const Endpoint& endpoint);
+
+// A key as servers see it: 40 hex digits, as long as ccache's, that end in a mark ("NVL1") which
+// keeps the two apart.
+inline std::string shared_name(const Digest& key) {
+  return key.hex() + "4e564c31";
+}
+
+// Where the entry is below a folder or URL.
+inline std::string shared_path(const Digest& key, RemoteLayout layout) {
+  std::string name = shared_name(key);
+  if (layout == RemoteLayout::bazel) {
+    return "ac/" + name.append(64 - name.size(), '0');
+  }
+  return layout == RemoteLayout::subdirs ? name.insert(2, "/") : name;
+}
+
+} // namespace nvcc_lite

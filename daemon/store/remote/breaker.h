@@ -1,0 +1,59 @@
+// Decides when a failing server is left alone, and when it is tried again.
+#pragma once
+
+#include "store/remote/transfer.h"
+
+namespace nvcc_lite {
+
+// Its owner holds a lock around every call.
+class Breaker {
+public:
+  using Time = Deadline::Clock::time_point;
+  static constexpr std::chrono::seconds first_pause{30};
+  static constexpr std::chrono::seconds longest_pause{600};
+  // One damaged entry must not cost a build the rest of the cache, nor the upload that mends it.
+  static constexpr int max_rejections = 3;
+
+  bool is_paused(Time now) const { return now < resume_; }
+
+  // After a pause only one request goes ahead, so that only one waits if the server is still dead.
+  bool admit(Time now) {
+    if (is_paused(now)) {
+      return false;
+    }
+    if (pause_.count() > 0) {
+      resume_ = now + pause_;
+      on_trial_ = true;
+    }
+    return true;
+  }
+
+  void succeeded() {
+    rejections_ = 0;
+    if (on_trial_) {
+      *this = {};
+    }
+  }
+
+  // Whether a failure now is news, rather than the end of a request older than the pause.
+  bool is_listening() const { return on_trial_ || pause_.count() == 0; }
+
+  // Returns the pause that this failure begins, or zero.
+  std::chrono::seconds failed(RemoteFailure::Kind kind, Time now) {
+    if (kind == RemoteFailure::Kind::rejected && !on_trial_ && ++rejections_ < max_rejections) {
+      return {};
+    }
+    pause_ = std::clamp(pause_ * 2, first_pause, longest_pause);
+    resume_ = now + pause_;
+    on_trial_ = false;
+    return pause_;
+  }
+
+private:
+  Time resume_{};
+  std::chrono::seconds pause_{};
+  int rejections_ = 0;
+  bool on_trial_ = false;
+};
+
+} // namespace nvcc_lite

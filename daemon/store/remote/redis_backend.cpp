@@ -1,0 +1,118 @@
+// Redis. hiredis encodes the commands and decodes the replies, but does not own the socket: its
+// time-outs restart with every byte, and it buffers a value of any length.
+#include "store/remote/backend.h"
+#include "store/remote/stream.h"
+
+#include <hiredis/hiredis.h>
+
+namespace nvcc_lite {
+namespace {
+
+using Reply = std::unique_ptr<redisReply, void (*)(void*)>;
+
+// Below ccache's prefix, so that an access rule written for ccache covers these keys too.
+std::string redis_key(const Digest& key) {
+  return "ccache:nvcc-lite:" + shared_name(key);
+}
+
+Stream connect_to(const RemoteUrl& url, const Deadline& deadline) {
+  return url.scheme == "redis"
+             ? Stream::to_host(url.host, url.port.empty() ? "6379" : url.port, deadline)
+             : Stream::to_path(percent_decode(url.path), deadline);
+}
+
+// Requires a reply of one line and of the given type.
+void expect(int type, const std::string& line, std::string_view command) {
+  void* parsed = nullptr;
+  // hiredis would allocate an array as long as the server claims.
+  if (starts_with_any(line, {"+", "-", "$-1"})) {
+    const std::unique_ptr<redisReader, void (*)(redisReader*)> reader(redisReaderCreate(),
+                                                                      redisReaderFree);
+    redisReaderFeed(reader.get(), line.data(), line.size());
+    redisReaderGetReply(reader.get(), &parsed);
+  }
+  const Reply reply(static_cast<redisReply*>(parsed), freeReplyObject);
+  if (reply && reply->type == REDIS_REPLY_ERROR) {
+    // The rest of an error can quote the command, and with it the password.
+    const std::string_view text = reply->str;
+    const std::string_view code = text.substr(0, text.find(' '));
+    const bool denied = is_one_of(code, {"NOAUTH", "WRONGPASS", "NOPERM", "DENIED"});
+    const bool known = denied || is_one_of(code, {"OOM", "READONLY", "LOADING", "BUSY", "MISCONF",
+                                                  "MOVED", "WRONGTYPE"});
+    throw RemoteFailure(denied ? RemoteFailure::Kind::broken : RemoteFailure::Kind::rejected,
+                        "it refused " + std::string(command) +
+                            (known ? " with " + std::string(code) : "") +
+                            (denied ? " (check the user and password)" : ""));
+  }
+  if (!reply || reply->type != type) {
+    throw std::runtime_error("it does not answer as Redis does");
+  }
+}
+
+class RedisConnection : public RemoteConnection {
+public:
+  RedisConnection(const RemoteUrl& url, Deadline& deadline) : stream_(connect_to(url, deadline)) {
+    if (const std::string user = url.user.value_or(""); !user.empty()) {
+      order({"AUTH", user, url.password.value_or("")}, deadline);
+    } else if (const std::string password = url.password.value_or(""); !password.empty()) {
+      order({"AUTH", password}, deadline);
+    }
+    if (const unsigned database = url.database().value_or(0); database != 0) {
+      order({"SELECT", std::to_string(database)}, deadline);
+    }
+  }
+
+  bool get(const Digest& key, Download& entry, Deadline& deadline) override {
+    const std::string line = ask({"GET", redis_key(key)}, deadline);
+    const auto size = parse_number<std::uint64_t>(trim(std::string_view(line).substr(1)));
+    if (line[0] != '$' || !size) {
+      expect(REDIS_REPLY_NIL, line, "GET");
+      return false;
+    }
+    stream_.receive(*size, entry, deadline);
+    stream_.receive_line(deadline);
+    return true;
+  }
+
+  void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) override {
+    order({"SET", redis_key(key), *entry}, deadline);
+  }
+
+private:
+  using Command = std::initializer_list<std::string_view>;
+
+  // Returns the first line of the reply.
+  std::string ask(Command command, Deadline& deadline) {
+    std::vector<const char*> words;
+    std::vector<std::size_t> sizes;
+    for (const std::string_view word : command) {
+      words.push_back(word.data());
+      sizes.push_back(word.size());
+    }
+    char* text = nullptr;
+    const auto size =
+        redisFormatCommandArgv(&text, static_cast<int>(words.size()), words.data(), sizes.data());
+    if (size < 0) {
+      throw std::bad_alloc();
+    }
+    const std::unique_ptr<char, void (*)(char*)> owner(text, redisFreeCommand);
+    stream_.send({text, static_cast<std::size_t>(size)}, deadline);
+    return stream_.receive_line(deadline);
+  }
+
+  void order(Command command, Deadline& deadline) {
+    expect(REDIS_REPLY_STATUS, ask(command, deadline), *command.begin());
+  }
+
+  Stream stream_;
+};
+
+} // namespace
+
+Dialer redis_dialer(const Endpoint& endpoint) {
+  return [&endpoint](Deadline& deadline) {
+    return std::make_unique<RedisConnection>(endpoint.url, deadline);
+  };
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,115 @@
+#include "store/remote/transfer.h"
+
+#include "common/files.h"
+#include "store/entry.h"
+
+#include <fcntl.h>
+
+#include <future>
+#include <thread>
+
+namespace nvcc_lite {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_unchecked_bytes = 64 << 10;
+constexpr std::size_t max_buffered_bytes = 2 << 20;
+
+Deadline::Clock::duration data_timeout(const RemoteSpec& spec) {
+  // A helper is silent while it fetches a whole entry, or while it starts.
+  const bool helped = spec.kind == RemoteKind::helper || spec.kind == RemoteKind::running_helper;
+  return spec.data_timeout.value_or(helped ? 10s : 3s);
+}
+
+bool starts_as_entry(const Digest& key, std::string_view bytes) {
+  constexpr std::size_t up_to_checksum = 5 + sizeof(Digest);
+  return bytes.starts_with(seal_entry(key, "", 1).substr(0, up_to_checksum));
+}
+
+RemoteFailure damaged(const Digest& key) {
+  return {RemoteFailure::Kind::rejected, "what it holds for " + key.hex() + " is not that entry"};
+}
+
+} // namespace
+
+// Bytes that are sent may still be in buffers on the way, so an upload can save up some time.
+Deadline::Deadline(const RemoteSpec& spec, Direction direction)
+    : step_(data_timeout(spec)), max_credit_(step_ * (direction == Direction::write ? 4 : 1)),
+      end_(Clock::now() + spec.request_timeout),
+      next_(Clock::now() + std::max<Clock::duration>(step_, spec.connect_timeout.value_or(0s))) {}
+
+void Deadline::moved(std::size_t bytes) {
+  for (bytes_ += bytes; bytes_ >= stride; bytes_ -= stride) {
+    next_ = std::min(next_ + step_, Clock::now() + max_credit_);
+  }
+}
+
+int Deadline::milliseconds_left() const {
+  const auto left = std::min(next_, end_) - Clock::now();
+  if (left <= 0s) {
+    throw RemoteFailure(RemoteFailure::Kind::timeout,
+                        next_ < end_ ? "it is silent or too slow (or raise data-timeout)"
+                                     : "the request took too long (or raise request-timeout)");
+  }
+  return static_cast<int>(
+      std::chrono::ceil<std::chrono::milliseconds>(std::min<Clock::duration>(left, 1h)).count());
+}
+
+void Deadline::run(std::function<void()> work) const {
+  std::packaged_task<void()> task(std::move(work));
+  std::future<void> done = task.get_future();
+  std::thread(std::move(task)).detach();
+  while (done.wait_for(std::chrono::milliseconds(milliseconds_left())) !=
+         std::future_status::ready) {
+  }
+  done.get();
+}
+
+void Download::check_size(std::uint64_t bytes) {
+  if (bytes > max_shared_entry_bytes) {
+    throw RemoteFailure(RemoteFailure::Kind::broken, "its answer is past the limit of 256 MiB");
+  }
+}
+
+void Download::append(std::string_view bytes) {
+  const std::size_t before = std::exchange(size_, size_ + bytes.size());
+  check_size(size_);
+  bytes_ += bytes;
+  if (before <= max_unchecked_bytes && size_ > max_unchecked_bytes &&
+      !starts_as_entry(key_, bytes_)) {
+    throw damaged(key_);
+  }
+  if (bytes_.size() > max_buffered_bytes) {
+    if (!overflow_) {
+      overflow_ = open_scratch_file(temp_dir_);
+    }
+    write_all(overflow_.get(), bytes_);
+    bytes_.clear();
+  }
+}
+
+std::string Download::finish() {
+  if (overflow_) {
+    write_all(overflow_.get(), bytes_);
+    lseek(overflow_.get(), 0, SEEK_SET);
+    bytes_ = read_all(overflow_.get());
+  }
+  if (!is_intact_entry(key_, bytes_)) {
+    throw damaged(key_);
+  }
+  return std::move(bytes_);
+}
+
+UniqueFd open_scratch_file(const std::string& folder) {
+  // The daemon can outlive the temporary folder of the job that started it.
+  std::string path = (access(folder.c_str(), W_OK) == 0 ? folder : "/tmp") + "/nvcc-lite-XXXXXX";
+  UniqueFd file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) {
+    throw_errno(path);
+  }
+  unlink(path.c_str());
+  return file;
+}
+
+} // namespace nvcc_lite

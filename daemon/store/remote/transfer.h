@@ -1,0 +1,74 @@
+// The limits on one request to a server: how long it may take and what it may bring.
+#pragma once
+
+#include "common/remote_spec.h"
+#include "common/unique_fd.h"
+#include "store/digest.h"
+
+#include <functional>
+#include <stdexcept>
+
+namespace nvcc_lite {
+
+inline constexpr std::size_t max_shared_entry_bytes = 256 << 20;
+
+// Its message holds no credential.
+struct RemoteFailure : std::runtime_error {
+  enum class Kind : std::uint8_t {
+    rejected, // A prompt error or a damaged entry. The next request may do better.
+    broken,
+    timeout,
+  };
+
+  RemoteFailure(Kind its_kind, const std::string& what) : runtime_error(what), kind(its_kind) {}
+
+  Kind kind;
+};
+
+enum class Direction : std::uint8_t { read, write };
+
+// A request must end, or move another `stride` bytes, within each data time-out. So a server that
+// trickles is given up as soon as a silent one, and a large entry still has the time it needs.
+class Deadline {
+public:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::size_t stride = 256 << 10;
+
+  Deadline(const RemoteSpec& spec, Direction direction);
+
+  void moved(std::size_t bytes);
+  int milliseconds_left() const; // Throws RemoteFailure if there are none.
+
+  // For calls that cannot be interrupted. `work` may be left behind, so it owns all that it uses.
+  void run(std::function<void()> work) const;
+
+private:
+  Clock::duration step_;
+  Clock::duration max_credit_;
+  Clock::time_point end_;
+  Clock::time_point next_;
+  std::size_t bytes_ = 0;
+};
+
+// An entry on its way in. Until it has proved whole, most of a large one is kept out of memory.
+class Download {
+public:
+  Download(const Digest& key, std::string temp_dir) : key_(key), temp_dir_(std::move(temp_dir)) {}
+
+  // All three throw RemoteFailure as soon as the bytes cannot be the key's entry.
+  static void check_size(std::uint64_t bytes);
+  void append(std::string_view bytes);
+  std::string finish();
+
+private:
+  Digest key_;
+  std::string temp_dir_;
+  std::string bytes_;
+  std::size_t size_ = 0;
+  UniqueFd overflow_;
+};
+
+// A file without a name, in `folder` or else in /tmp.
+UniqueFd open_scratch_file(const std::string& folder);
+
+} // namespace nvcc_lite
