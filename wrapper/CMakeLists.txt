@@ -1,9 +1,10 @@
 add_library(lite_wrapper STATIC
   client.cpp
   commands.cpp
-  commands/cache_admin.cpp
   shim.cpp)
 target_link_libraries(lite_wrapper PUBLIC lite_common fmt::fmt-header-only PRIVATE CLI11::CLI11)
+
+add_subdirectory(commands)
 
 add_executable(nvcc-lite main.cpp)
 target_link_libraries(nvcc-lite PRIVATE lite_wrapper)

@@ -5,9 +5,17 @@
 
 namespace nvcc_lite {
 
+// Whether the first argument is meant as a command, rightly spelled or not, and not as a compiler.
 bool is_command(std::string_view word);
 
-// `arguments` is without the program's name. Returns the exit status; throws on the user's errors.
-int run_command(const Words& arguments, const Config& config, const Environment& environment);
+// `arguments` is without the program's name. `inherited` is as for load_config, which is called
+// only by the commands that need it, so that the others can repair a bad configuration.
+// Returns the exit status; throws on the user's errors.
+int run_command(const Words& arguments, const Environment& environment, Config inherited);
+
+// Until main.cpp calls the form above.
+inline int run_command(const Words& arguments, const Config&, const Environment& environment) {
+  return run_command(arguments, environment, {});
+}
 
 } // namespace nvcc_lite

@@ -14,6 +14,8 @@
 namespace nvcc_lite {
 namespace {
 
+constexpr unsigned max_nesting = 16;
+
 std::optional<std::string> find_compiler(const std::string& name, const Environment& environment,
                                          const std::string& folder) {
   // A launcher that is named as such is the user's choice of "compiler", not a disguise.
@@ -78,7 +80,13 @@ int run_compiler(const Words& command, Environment environment) {
   if (!contains(command[0], "/") || is_launcher(command[0])) {
     arguments[0] = *program;
   }
-  environment.set(nested_variable, "1");
+  // A script named gcc that runs `nvcc-lite gcc` is found on PATH again and again.
+  const unsigned depth = parse_number<unsigned>(environment.get(nested_variable)).value_or(0);
+  if (depth >= max_nesting) {
+    say(*program + " keeps calling nvcc-lite (give it the real compiler's full path)");
+    return 126;
+  }
+  environment.set(nested_variable, std::to_string(depth + 1));
   execvpe(program->c_str(), to_exec_array(arguments).data(),
           to_exec_array(environment.entries).data());
   say(*program + ": " + std::strerror(errno));

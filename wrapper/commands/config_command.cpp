@@ -1,0 +1,93 @@
+#include "wrapper/commands/config_command.h"
+
+#include "common/files.h"
+#include "common/paths.h"
+#include "wrapper/commands/format.h"
+#include "wrapper/commands/json_views.h"
+#include "wrapper/shim.h"
+
+namespace nvcc_lite {
+namespace {
+
+const SettingRow& row_named(std::string_view name) {
+  const std::string key = normalize_key(name);
+  for (const SettingRow& row : setting_rows()) {
+    if (key == row.key || key == to_lower(row.variable)) {
+      return row;
+    }
+  }
+  // In KEY=VALUE, the value could hold a credential.
+  const bool joined = contains(name, "=");
+  throw ConfigError('"' + printable(name.substr(0, name.find('='))) + (joined ? "=..." : "") +
+                    "\" is not a setting (nvcc-lite config lists them)");
+}
+
+Section files_section(const Environment& environment) {
+  const std::string user = user_config_path(environment);
+  const auto project = find_upward(current_folder(), project_file_name);
+  return {"Files",
+          {{"user", user.empty() ? "none" : user, is_regular_file(user) ? "" : "(absent)"},
+           {"project", project.value_or("none")}}};
+}
+
+// A relative path in the file would name another place in every build folder.
+std::string as_stored(const SettingRow& row, std::string_view value) {
+  Settings settings;
+  try {
+    row.read(settings, value);
+  } catch (const std::invalid_argument& error) {
+    throw ConfigError(std::string(row.key) + ": " + error.what());
+  }
+  std::string shown = row.show(settings);
+  return shown.starts_with('/') && !value.starts_with("~/") ? shown : std::string(value);
+}
+
+} // namespace
+
+void show_config(const ConfigSources& sources, bool json) {
+  const Config config = sources.load();
+  if (json) {
+    print(config_as_json(config));
+    return;
+  }
+  Section settings{"Settings"};
+  for (const SettingRow& row : setting_rows()) {
+    settings.rows.push_back(
+        {std::string(row.key), row.show(config.settings), '(' + origin_of(config, row) + ')'});
+  }
+  // An ignored value is not shown: nothing here knows whether it holds a credential.
+  Section ignored{"Ignored, since they have no meaning here"};
+  for (const Assignment& assignment : config.ignored) {
+    ignored.rows.push_back({assignment.key, "ignored", '(' + assignment.origin + ')'});
+  }
+  print(as_text({settings, ignored, files_section(sources.environment)}));
+  print(config.notices.empty() ? "" : "\nNotices\n");
+  for (const std::string& notice : config.notices) {
+    print("  " + printable(notice) + '\n');
+  }
+}
+
+void show_setting(const ConfigSources& sources, std::string_view key) {
+  print(row_named(key).show(sources.load_and_warn().settings) + '\n');
+}
+
+void change_setting(const ConfigSources& sources, std::string_view key, std::string_view value) {
+  const SettingRow& row = row_named(key);
+  const std::string stored = as_stored(row, trim(value));
+  const std::string path = user_config_path(sources.environment);
+  if (path.empty()) {
+    throw ConfigError("there is no user's file (set HOME or NVCC_LITE_CONFIG)");
+  }
+  write_config_value(path, row.key, stored);
+
+  const SalvagedConfig after = sources.salvage();
+  for (const std::string& error : after.errors) {
+    say("still to be corrected: " + error);
+  }
+  if (const std::string origin = origin_of(after.config, row);
+      !origin.starts_with(path + ':') && after.config.origins.contains(row.key)) {
+    say(std::string(row.key) + " is written to " + path + ", but " + origin + " overrides it");
+  }
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,47 @@
+// The daemon's answers to `status` and `doctor`, as values.
+#pragma once
+
+#include "common/protocol.h"
+
+namespace nvcc_lite {
+
+struct RunningStep {
+  std::string source;
+  std::string step;
+  std::string arch;
+  double seconds = 0;
+};
+
+struct DaemonStatus {
+  std::int64_t pid = 0;
+  std::string version;
+  std::string cache_dir;
+  double uptime_seconds = 0;
+  std::uint64_t resident_bytes = 0;
+  std::int64_t jobs = 0;
+  std::uint64_t memory_budget_bytes = 0;
+  std::uint64_t memory_reserved_bytes = 0;
+  std::int64_t requests = 0; // Compiles in progress.
+  std::int64_t waiting = 0;  // Steps queued.
+  std::int64_t uploads = 0;
+  std::int64_t idle_tasks = 0;
+  std::vector<RunningStep> running;
+};
+
+// These never start a daemon. The JSON is the daemon's own, with "alive" added.
+std::optional<DaemonStatus> ask_status(const Settings& settings);
+std::string ask_status_as_json(const Settings& settings);
+
+struct Finding {
+  enum class Level : std::uint8_t { ok, note, problem };
+
+  std::string topic;
+  Level level = Level::ok;
+  std::string text;
+  std::string remedy{};
+};
+
+// `request` is a Command::doctor. Starts the daemon if need be.
+std::vector<Finding> ask_findings(const Request& request);
+
+} // namespace nvcc_lite

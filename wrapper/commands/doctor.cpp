@@ -1,0 +1,114 @@
+#include "wrapper/commands/doctor.h"
+
+#include "common/paths.h"
+#include "common/programs.h"
+#include "wrapper/commands/daemon_replies.h"
+#include "wrapper/commands/format.h"
+#include "wrapper/shim.h"
+
+#include <array>
+
+namespace nvcc_lite {
+namespace {
+
+using Level = Finding::Level;
+using Findings = std::vector<Finding>;
+
+// A switch that is easily left on, and then looks like a cache that does not work.
+struct Handicap {
+  std::string_view key;
+  std::string_view value;
+  std::string_view effect;
+};
+
+constexpr std::array<Handicap, 5> handicaps{{
+    {"disable", "true", "every call goes straight to the compiler"},
+    {"recache", "true", "nothing is taken from the cache"},
+    {"read_only", "true", "nothing is added to the cache"},
+    {"direct_mode", "false", "even a hit runs the preprocessor"},
+    {"stats", "false", "stats, explain and report see no calls"},
+}};
+
+Findings check_settings(const SalvagedConfig& salvaged) {
+  const Config& config = salvaged.config;
+  Findings findings;
+  for (const std::string& error : salvaged.errors) {
+    findings.push_back({"settings", Level::problem, error,
+                        "correct it there; until then every compile stops with this error"});
+  }
+  for (const std::string& notice : config.notices) {
+    findings.push_back({"settings", Level::note, notice});
+  }
+  for (const Handicap& handicap : handicaps) {
+    if (const SettingRow& row = *find_setting(handicap.key);
+        row.show(config.settings) == handicap.value) {
+      findings.push_back({"settings", Level::note,
+                          std::string(row.key) + " is " + std::string(handicap.value) + ", so " +
+                              std::string(handicap.effect),
+                          "unless that is meant, change " + origin_of(config, row)});
+    }
+  }
+  Words ignored;
+  for (const Assignment& assignment : config.ignored) {
+    append_new(ignored, assignment.key);
+  }
+  if (!ignored.empty()) {
+    findings.push_back({"settings", Level::note, "without meaning here: " + join(ignored, ", ")});
+  }
+  if (findings.empty()) {
+    findings.push_back({"settings", Level::ok, "every value is valid"});
+  }
+  return findings;
+}
+
+Findings check_through_daemon(const Request& request) {
+  try {
+    Findings findings{{"daemon", Level::ok, "version " NVCC_LITE_VERSION " answers"}};
+    append(findings, ask_findings(request));
+    return findings;
+  } catch (const std::exception& error) {
+    return {{"daemon", Level::problem,
+             std::string("it cannot be used, so nothing is cached: ") + error.what(),
+             "check that " + daemon_executable() + " runs, and that NVCC_LITE_DIR and " +
+                 "NVCC_LITE_RUNTIME_DIR can be written; its log is " +
+                 CacheLayout(request.settings.cache_dir).log()}};
+  }
+}
+
+Section as_section(const Findings& findings) {
+  constexpr std::array labels{"ok", "note", "PROBLEM"};
+  Section section{"Findings"};
+  for (const Finding& finding : findings) {
+    section.rows.push_back(
+        {labels.at(static_cast<std::size_t>(finding.level)), finding.topic, finding.text});
+    if (!finding.remedy.empty()) {
+      section.rows.push_back({"", "", "Remedy: " + finding.remedy});
+    }
+  }
+  return section;
+}
+
+} // namespace
+
+int run_doctor(const ConfigSources& sources, const std::string& compiler) {
+  const SalvagedConfig salvaged = sources.salvage();
+  Findings findings = check_settings(salvaged);
+
+  const Environment& environment = sources.environment;
+  Request request{Command::doctor, salvaged.config.settings, {}, current_folder(), environment};
+  if (const auto program = find_program(compiler.empty() ? "nvcc" : compiler,
+                                        environment.get("PATH"), request.folder)) {
+    request.arguments = {*program};
+  } else if (!compiler.empty()) {
+    findings.push_back(
+        {"compiler", Level::problem, compiler + " was not found", "check the name and PATH"});
+  }
+  append(findings, check_through_daemon(request));
+
+  const auto problems = std::ranges::count(findings, Level::problem, &Finding::level);
+  print(as_text({as_section(findings)}) + '\n' +
+        (problems == 0 ? "No problems" : count_of(problems, "problem")) + " found.\n");
+  return problems == 0 ? 0 : 1;
+}
+
+} // namespace nvcc_lite

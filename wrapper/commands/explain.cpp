@@ -1,0 +1,190 @@
+#include "wrapper/commands/explain.h"
+
+#include "common/journal.h"
+#include "wrapper/commands/cache_admin.h"
+#include "wrapper/commands/format.h"
+#include "wrapper/shim.h"
+
+#include <ctime>
+#include <set>
+
+namespace nvcc_lite {
+namespace {
+
+using Calls = std::vector<CompileRecord>;
+
+constexpr std::size_t max_listed = 8;
+
+std::string listed(Words items) {
+  if (items.size() > max_listed) {
+    const std::size_t more = items.size() - max_listed;
+    items.resize(max_listed);
+    items.push_back("and " + std::to_string(more) + " more");
+  }
+  return join(items, ", ");
+}
+
+std::string shortened(const std::string& path) {
+  const std::string folder = as_journal_text(current_folder()) + '/';
+  const std::string normal = normal_path("/", path);
+  return normal.starts_with(folder) ? normal.substr(folder.size()) : normal;
+}
+
+template <typename Matches>
+Calls calls_on(const Calls& journal, Matches matches) {
+  Calls found;
+  std::ranges::copy_if(journal, std::back_inserter(found), [&](const CompileRecord& call) {
+    return !call.source.empty() &&
+           (matches(call.source) || (!call.output.empty() && matches(call.output)));
+  });
+  return found;
+}
+
+Calls calls_named(const Calls& journal, const std::string& name) {
+  const std::string path = normal_path(current_folder(), name);
+  const std::string spelled = as_journal_text(path);
+  const std::optional<std::string> real = real_path(path);
+  Calls found = calls_on(journal, [&](const std::string& other) {
+    return file_name(other) == file_name(spelled) &&
+           (normal_path("/", other) == spelled || (real && real_path(other) == real));
+  });
+  if (!found.empty()) {
+    return found;
+  }
+  const std::string ending = '/' + as_journal_text(name);
+  found = calls_on(journal, [&](const std::string& other) { return other.ends_with(ending); });
+  std::set<std::string> sources;
+  for (const CompileRecord& call : found) {
+    sources.insert(printable(shortened(call.source)));
+  }
+  if (sources.size() > 1) {
+    throw std::runtime_error(printable(name) + " fits several files (name one of them): " +
+                             listed({sources.begin(), sources.end()}));
+  }
+  return found;
+}
+
+// "2 cubins (sm_80, sm_90)", or "cudafe++". `steps` all have one name.
+std::string phrase(const std::vector<StepRecord>& steps) {
+  Words archs;
+  double seconds = 0;
+  for (const StepRecord& step : steps) {
+    seconds += step.cpu_seconds;
+    if (!step.arch.empty()) {
+      append_new(archs, step.arch);
+    }
+  }
+  const std::string& name = steps[0].name;
+  const auto count = static_cast<std::int64_t>(steps.size());
+  const std::string which = archs.empty() ? "" : " (" + join(archs, ", ") + ')';
+  if (steps[0].source == StepSource::ran) {
+    return name +
+           (name != "preprocess" ? which
+            : count > 1          ? " x" + std::to_string(count)
+                                 : "") +
+           ' ' + format_seconds(seconds);
+  }
+  if (name == "ptxas" || name == "cicc") {
+    return (name == "ptxas" ? count_of(count, "cubin") : "PTX") + which;
+  }
+  return name == "host" ? "the host compile" : name + which;
+}
+
+std::string steps_from(const CompileRecord& call, StepSource source) {
+  Words names;
+  std::map<std::string, std::vector<StepRecord>> by_name;
+  for (const StepRecord& step : call.steps) {
+    if (step.source == source) {
+      append_new(names, step.name);
+      by_name[step.name].push_back(step);
+    }
+  }
+  Words phrases;
+  for (const std::string& name : names) {
+    phrases.push_back(phrase(by_name[name]));
+  }
+  return join(phrases, ", ");
+}
+
+std::string result_of(const CompileRecord& call) {
+  switch (call.outcome) {
+  case Outcome::hit:
+    return "a hit: the whole result was cached, and nothing ran";
+  case Outcome::steps_hit:
+    return "a hit: every compile step was reused";
+  case Outcome::partial:
+    return "partly reused";
+  case Outcome::miss:
+    return "a miss: nothing was reused";
+  case Outcome::bypass:
+    break;
+  }
+  return "bypassed: the real compiler ran the call unchanged";
+}
+
+std::string route_of(const CompileRecord& call) {
+  const std::string& reason = call.route_reason;
+  if (call.route == Route::host_direct) {
+    return "kernel-free, so the host compiler alone";
+  }
+  if (call.route == Route::host_split) {
+    return "kernel-free, so cudafe++ and the host compiler" +
+           (reason.empty() ? "" : " (" + reason + ')');
+  }
+  return reason.empty() ? "" : "needs the device compiler: " + reason;
+}
+
+Section explanation(const CompileRecord& call, const Words& other_outputs) {
+  Section section{shortened(call.source) +
+                  (call.output.empty() ? "" : " -> " + shortened(call.output))};
+  const auto add = [&](const char* label, const std::string& text) {
+    if (!text.empty()) {
+      section.rows.push_back({label, text});
+    }
+  };
+  add("Result", result_of(call));
+  if (call.bypass) {
+    add("Why", std::string(describe(*call.bypass)) +
+                   (call.detail.empty() ? "" : " (" + call.detail + ')'));
+  }
+  add("Why", listed(call.causes));
+  add("Ran", steps_from(call, StepSource::ran));
+  const std::string unchanged = steps_from(call, StepSource::fingerprint);
+  add("Reused", unchanged.empty() ? "" : unchanged + ", since the device code did not change");
+  add("Reused", steps_from(call, StepSource::cached));
+  add("Route", route_of(call));
+  add("Archs", join(call.archs, ", "));
+  add("Trimmed", join(call.trimmed, ", "));
+  add("Verified", call.verified && !call.bypass ? "the same as the plain compiler's" : "");
+  const double age = static_cast<double>(std::time(nullptr)) - call.start - call.seconds;
+  add("Time",
+      format_seconds(call.seconds) + ", " + (age < 1 ? "just now" : format_seconds(age) + " ago") +
+          (call.saved_seconds > 0 ? "; saved " + format_seconds(call.saved_seconds) + " of CPU time"
+                                  : ""));
+  add("Also into", listed(other_outputs));
+  return section;
+}
+
+} // namespace
+
+void explain_file(const Settings& settings, const std::string& name) {
+  const Calls journal = read_recent_calls(settings);
+  const Calls calls = name.empty() ? calls_on(journal, [](const std::string&) { return true; })
+                                   : calls_named(journal, name);
+  if (calls.empty()) {
+    throw std::runtime_error("no recent compile " +
+                             (name.empty() ? "" : "of " + printable(name) + ' ') +
+                             "is recorded in " + settings.cache_dir +
+                             " (build through nvcc-lite first, with the stats setting on)");
+  }
+  const CompileRecord& last = calls.back();
+  std::set<std::string> other_outputs;
+  for (const CompileRecord& call : calls) {
+    if (call.source == last.source && call.output != last.output && !call.output.empty()) {
+      other_outputs.insert(shortened(call.output));
+    }
+  }
+  print(as_text({explanation(last, {other_outputs.begin(), other_outputs.end()})}));
+}
+
+} // namespace nvcc_lite

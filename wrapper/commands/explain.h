@@ -1,0 +1,12 @@
+// `nvcc-lite explain`: what one file's last compile ran, and why.
+#pragma once
+
+#include "common/settings.h"
+
+namespace nvcc_lite {
+
+// `name` is a source or an output: its path, or the end of its path. Empty stands for the file
+// that was compiled last. Throws if it names no file of the journal, or several.
+void explain_file(const Settings& settings, const std::string& name);
+
+} // namespace nvcc_lite
