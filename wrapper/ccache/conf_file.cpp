@@ -1,0 +1,142 @@
+#include "wrapper/ccache/conf_file.h"
+
+#include "common/files.h"
+#include "common/paths.h"
+
+#include <sys/stat.h>
+
+#include <filesystem>
+
+namespace nvcc_lite::ccache {
+namespace {
+
+// Carriage returns stay, since every line is trimmed.
+std::string text_of(const std::string& path) {
+  const std::string text = read_file(path, max_config_bytes).value_or("");
+  if (contains(text, std::string_view("\0", 1))) {
+    throw ConfigError(path + ": not a UTF-8 text file (save it as UTF-8)");
+  }
+  return text.substr(text.starts_with("\uFEFF") ? 3 : 0);
+}
+
+bool is_filler(std::string_view line) {
+  return trim(line).empty() || trim(line).starts_with('#');
+}
+
+// Empty unless the line reads as "key = value".
+std::string key_of(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  std::string key = normalize_key(line.substr(0, equals));
+  return equals != line.npos && std::ranges::all_of(key, is_identifier_char) ? key : "";
+}
+
+// Older releases had no continuation lines, and scripts written for them indent whole files.
+// So a line continues a value only if it is indented further than that value's key.
+class Indentation {
+public:
+  bool continues(std::string_view line) {
+    const std::size_t depth = line.find_first_not_of(" \t");
+    if (key_depth_ && depth > *key_depth_) {
+      return true;
+    }
+    key_depth_ = depth;
+    return false;
+  }
+
+private:
+  std::optional<std::size_t> key_depth_;
+};
+
+} // namespace
+
+std::vector<Assignment> read_conf(const std::string& path) {
+  std::vector<Assignment> settings;
+  if (access(path.c_str(), R_OK) != 0) {
+    return settings;
+  }
+  const std::string text = text_of(path);
+  Indentation indentation;
+  std::string_view rest = text;
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    if (is_filler(line)) {
+      continue;
+    }
+    if (indentation.continues(line)) {
+      std::string& value = settings.back().value;
+      value.append(value.empty() ? "" : " ").append(trim(line));
+      continue;
+    }
+    std::string origin = path + ':' + std::to_string(number);
+    std::string key = key_of(line);
+    if (key.empty()) {
+      throw ConfigError(origin + ": expected \"key = value\"");
+    }
+    settings.push_back(
+        {std::move(key), std::string(trim(line.substr(line.find('=') + 1))), std::move(origin)});
+  }
+  return settings;
+}
+
+void write_conf_value(const std::string& path, std::string_view key, std::string_view value) {
+  if (value.find_first_of("\r\n") != value.npos) {
+    throw ConfigError(std::string(key) + ": the value must be on one line");
+  }
+  const std::string target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  make_folders(std::string(folder_of(target)));
+  const std::string text = text_of(target);
+  const std::string setting = std::string(key) + " = " + std::string(value) + '\n';
+
+  std::string edited;
+  Indentation indentation;
+  bool dropping = false;
+  bool written = false;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view line = take_line(rest);
+    if (!is_filler(line) && !indentation.continues(line)) {
+      line = trim(line); // Else it would read as more of the new line's value.
+      dropping = key_of(line) == key;
+      if (dropping && !std::exchange(written, true)) {
+        edited += setting;
+      }
+    }
+    if (!dropping || is_filler(line)) {
+      edited.append(line).push_back('\n');
+    }
+  }
+  struct stat status {};
+  const bool existed = stat(target.c_str(), &status) == 0;
+  replace_file(target, written ? edited : edited + setting,
+               existed ? std::optional<mode_t>(status.st_mode & 0777) : std::nullopt);
+}
+
+std::string expanded_value(const Assignment& assignment, const Environment& environment) {
+  std::string result;
+  std::string_view rest = assignment.value;
+  for (std::size_t dollar = 0; (dollar = rest.find('$')) != rest.npos;) {
+    result += rest.substr(0, dollar);
+    rest.remove_prefix(dollar + 1);
+    const bool braced = rest.starts_with('{');
+    rest.remove_prefix(braced ? 1 : 0);
+    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_identifier_char));
+    rest.remove_prefix(name.size());
+    if (name.empty() && !braced) {
+      result += '$';
+      rest.remove_prefix(rest.starts_with('$') ? 1 : 0);
+      continue;
+    }
+    const auto value = environment.find(name);
+    if (!value || (braced && !rest.starts_with('}'))) {
+      // What follows a "$" in a URL may be part of a password.
+      const bool secret = contains(assignment.key, "storage");
+      throw ConfigError(assignment.origin + ": " + assignment.key + ": " +
+                        (secret ? "a variable" : '$' + std::string(name)) +
+                        " is not set, or lacks its \"}\" (write $$ for a dollar sign)");
+    }
+    result += *value;
+    rest.remove_prefix(braced ? 1 : 0);
+  }
+  return result.append(rest);
+}
+
+} // namespace nvcc_lite::ccache

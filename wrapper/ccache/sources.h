@@ -1,0 +1,37 @@
+// Gathers ccache's settings from ccache's own places.
+//
+// From strongest to weakest: KEY=VALUE words, CCACHE_* variables, a ccache.conf at or above the
+// working folder, the cache's ccache.conf, the system's. CCACHE_CONFIGPATH replaces all the files.
+#pragma once
+
+#include "common/config_file.h"
+#include "common/environment.h"
+
+#include <map>
+
+namespace nvcc_lite::ccache {
+
+inline constexpr std::string_view words_origin = "command line";
+
+struct Sources {
+  // By key. A value's variables are not yet expanded.
+  std::map<std::string, Assignment, std::less<>> settings;
+  Words notices;
+
+  std::string cache_file; // The one that --set-config writes; empty if there is no home.
+  std::string folder_file;
+  std::string system_file;
+  std::string default_cache_dir; // ccache's; empty if there is no home.
+  std::string user_caches;       // The folder that holds each tool's default cache.
+
+  // The expanded value; empty if unset.
+  std::string value(std::string_view key, const Environment& environment) const;
+};
+
+// Throws ConfigError.
+Sources gather(const Environment& environment, const std::string& folder, const Words& words = {});
+
+// Whether a word before the compiler's name reads as KEY=VALUE.
+bool is_setting_word(std::string_view word);
+
+} // namespace nvcc_lite::ccache
