@@ -15,23 +15,81 @@ std::string xdg_folder(const Environment& environment, std::string_view variable
   return home.empty() ? "" : home + '/' + std::string(below_home);
 }
 
-void apply_file(Config& config, const std::string& path, SettingScope scope,
+// No shell expands the "~" in a file, or in the variables of a CI job's definition.
+std::string with_home(const std::string& path, const Environment& environment) {
+  const std::string home = environment.get("HOME");
+  return !home.empty() && (path + '/').starts_with("~/") ? home + path.substr(1) : path;
+}
+
+template <typename Action>
+void attempt(Words& errors, Action action) {
+  try {
+    action();
+  } catch (const ConfigError& error) {
+    errors.emplace_back(error.what());
+  }
+}
+
+void apply_line(Config& config, Assignment line, SettingScope scope,
                 const Environment& environment) {
-  for (Assignment& assignment : read_config_file(path)) {
-    const SettingRow* row = find_setting(assignment.key);
-    if (row == nullptr) {
-      config.notices.push_back(assignment.origin + ": \"" + assignment.key +
-                               "\" is not a setting and is ignored (see nvcc-lite config)");
-    } else if (scope == SettingScope::project && row->scope != scope) {
-      config.notices.push_back(assignment.origin + ": a project file may not set " +
-                               assignment.key + "; it is ignored (set " +
-                               std::string(row->variable) + " instead)");
-    } else {
-      if (assignment.value.starts_with("~/")) {
-        assignment.value = environment.get("HOME") + assignment.value.substr(1);
-      }
-      config.apply(assignment);
+  const SettingRow* row = find_setting(line.key);
+  if (row == nullptr) {
+    config.notices.push_back(line.origin + ": \"" + line.key +
+                             "\" is not a setting and is ignored (see nvcc-lite config)");
+    return;
+  }
+  if (scope == SettingScope::project && row->scope != scope) {
+    config.notices.push_back(line.origin + ": a project file may not set " + line.key +
+                             "; it is ignored (set " + std::string(row->variable) + " instead)");
+    return;
+  }
+  if (row->is_path && !line.value.empty()) {
+    // A relative path would name another place in every build folder.
+    line.value = with_home(line.value, environment);
+    if (!line.value.starts_with('/')) {
+      throw ConfigError(line.origin + ": " + line.key + ": \"" + line.value +
+                        "\" is not a full path (start it with / or ~/)");
     }
+  }
+  config.apply(line);
+}
+
+void apply_file(SalvagedConfig& salvaged, const std::string& path, SettingScope scope,
+                const Environment& environment) {
+  attempt(salvaged.errors, [&] {
+    for (const Assignment& line : read_config_file(path)) {
+      attempt(salvaged.errors, [&] { apply_line(salvaged.config, line, scope, environment); });
+    }
+  });
+}
+
+void apply_variables(SalvagedConfig& salvaged, const Environment& environment) {
+  for (const SettingRow& row : setting_rows()) {
+    if (const std::string value = environment.get(row.variable); !value.empty()) {
+      const Assignment variable{std::string(row.key),
+                                row.is_path ? with_home(value, environment) : value,
+                                std::string(row.variable)};
+      attempt(salvaged.errors, [&] { salvaged.config.apply(variable); });
+    }
+  }
+}
+
+// The defaults that depend on the environment or on another setting.
+void complete(Config& config, const Environment& environment) {
+  Settings& settings = config.settings;
+  if (!settings.base_dir.empty() && !config.origins.contains("hash_dir")) {
+    settings.hash_dir = false;
+  }
+  if (settings.runtime_dir.empty()) {
+    settings.runtime_dir = "/tmp";
+  }
+  if (settings.temp_dir.empty()) {
+    const std::string temporary = environment.get("TMPDIR");
+    settings.temp_dir = temporary.starts_with('/') ? temporary : "/tmp";
+  }
+  if (const std::string caches = xdg_folder(environment, "XDG_CACHE_HOME", ".cache");
+      settings.cache_dir.empty() && !caches.empty()) {
+    settings.cache_dir = caches + "/nvcc-lite";
   }
 }
 
@@ -54,42 +112,32 @@ void Config::apply(const Assignment& assignment) {
 
 std::string user_config_path(const Environment& environment) {
   if (std::string path = environment.get("NVCC_LITE_CONFIG"); !path.empty()) {
-    return path;
+    return with_home(path, environment);
   }
   const std::string folder = xdg_folder(environment, "XDG_CONFIG_HOME", ".config");
   return folder.empty() ? "" : folder + "/nvcc-lite/nvcc-lite.conf";
 }
 
-Config load_config(const Environment& environment, const std::string& folder, Config inherited) {
-  Config config = std::move(inherited);
+SalvagedConfig salvage_config(const Environment& environment, const std::string& folder,
+                              Config inherited) {
+  SalvagedConfig salvaged{std::move(inherited)};
   if (const std::string path = user_config_path(environment); !path.empty()) {
-    apply_file(config, path, SettingScope::user, environment);
+    apply_file(salvaged, path, SettingScope::user, environment);
   }
   if (const auto path = find_upward(folder, project_file_name)) {
-    apply_file(config, *path, SettingScope::project, environment);
+    apply_file(salvaged, *path, SettingScope::project, environment);
   }
-  for (const SettingRow& row : setting_rows()) {
-    if (std::string value = environment.get(row.variable); !value.empty()) {
-      config.apply({std::string(row.key), std::move(value), std::string(row.variable)});
-    }
-  }
+  apply_variables(salvaged, environment);
+  complete(salvaged.config, environment);
+  return salvaged;
+}
 
-  Settings& settings = config.settings;
-  if (!settings.base_dir.empty() && !config.origins.contains("hash_dir")) {
-    settings.hash_dir = false;
+Config load_config(const Environment& environment, const std::string& folder, Config inherited) {
+  SalvagedConfig salvaged = salvage_config(environment, folder, std::move(inherited));
+  if (!salvaged.errors.empty()) {
+    throw ConfigError(salvaged.errors[0]);
   }
-  if (settings.runtime_dir.empty()) {
-    settings.runtime_dir = "/tmp";
-  }
-  if (settings.temp_dir.empty()) {
-    const std::string temporary = environment.get("TMPDIR");
-    settings.temp_dir = temporary.starts_with('/') ? temporary : "/tmp";
-  }
-  if (const std::string caches = xdg_folder(environment, "XDG_CACHE_HOME", ".cache");
-      settings.cache_dir.empty() && !caches.empty()) {
-    settings.cache_dir = caches + "/nvcc-lite";
-  }
-  return config;
+  return std::move(salvaged.config);
 }
 
 } // namespace nvcc_lite

@@ -25,7 +25,17 @@ std::string user_config_path(const Environment& environment);
 
 // From strongest to weakest: the environment, the nearest project file at or above `folder`, the
 // user's file, `inherited` (another tool's settings, already applied), the defaults.
+// Throws ConfigError.
 Config load_config(const Environment& environment, const std::string& folder,
                    Config inherited = {});
+
+struct SalvagedConfig {
+  Config config;
+  Words errors{}; // One for each value or file that was left out.
+};
+
+// The same, for the commands that must work while a setting is bad.
+SalvagedConfig salvage_config(const Environment& environment, const std::string& folder,
+                              Config inherited = {});
 
 } // namespace nvcc_lite

@@ -12,6 +12,18 @@
 namespace nvcc_lite {
 namespace {
 
+// Text that is pasted from a web page has no-break spaces, which look like any other.
+std::string_view strip(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (text = trim(text); text.starts_with(no_break_space);) {
+    text = trim(text.substr(no_break_space.size()));
+  }
+  while (text.ends_with(no_break_space)) {
+    text = trim(text.substr(0, text.size() - no_break_space.size()));
+  }
+  return text;
+}
+
 std::string read_text(const std::string& path) {
   std::string text;
   try {
@@ -28,21 +40,21 @@ std::string read_text(const std::string& path) {
 }
 
 std::string_view bare_value(std::string_view text) {
-  const std::string_view value = trim(text);
+  const std::string_view value = strip(text);
   if (value.starts_with('"') || value.starts_with('\'')) {
     const std::size_t close = value.find(value[0], 1);
-    const std::string_view rest = close == value.npos ? value : trim(value.substr(close + 1));
+    const std::string_view rest = close == value.npos ? value : strip(value.substr(close + 1));
     if (rest.empty() || rest.starts_with('#')) {
       return value.substr(1, close - 1);
     }
   }
-  return trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
+  return strip(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
 }
 
 } // namespace
 
 std::string normalize_key(std::string_view key) {
-  return replace_all(to_lower(trim(key)), "-", "_");
+  return replace_all(to_lower(strip(key)), "-", "_");
 }
 
 std::vector<Assignment> read_config_file(const std::string& path) {
@@ -50,7 +62,7 @@ std::vector<Assignment> read_config_file(const std::string& path) {
   const std::string text = read_text(path);
   std::string_view rest = text;
   for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view line = trim(take_line(rest));
+    const std::string_view line = strip(take_line(rest));
     if (line.empty() || line[0] == '#' || line[0] == ';') {
       continue;
     }

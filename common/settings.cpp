@@ -118,6 +118,7 @@ constexpr SettingRow row(std::string_view key, std::string_view variable, Settin
           variable,
           scope,
           help,
+          std::is_same_v<Kind, Path>,
           [](Settings& settings, std::string_view text) { settings.*Member = Kind::read(text); },
           [](const Settings& settings) { return Kind::show(settings.*Member); }};
 }
@@ -218,7 +219,7 @@ std::string format_size(std::uint64_t bytes) {
   constexpr std::array units{" kB", " MB", " GB", " TB"};
   double value = static_cast<double>(bytes) / 1000;
   std::size_t unit = 0;
-  for (; value >= 1000 && unit + 1 < units.size(); ++unit) {
+  for (; value >= 999.95 && unit + 1 < units.size(); ++unit) {
     value /= 1000;
   }
   return printed("%.1f", value) + units[unit];

@@ -59,6 +59,7 @@ struct SettingRow {
   std::string_view variable;
   SettingScope scope;
   std::string_view help;
+  bool is_path;
   void (*read)(Settings&, std::string_view); // Throws std::invalid_argument.
   std::string (*show)(const Settings&);      // Never shows a credential.
 };

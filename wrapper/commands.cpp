@@ -70,6 +70,8 @@ public:
   explicit CommandLine(ConfigSources sources) : sources_(std::move(sources)) {
     app_.set_version_flag("-V,--version", version_line, "Print the version and exit");
     app_.require_subcommand(0, 1);
+    app_.group("Commands");
+    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     add_stats();
     add_insight();
     add_config();
@@ -90,20 +92,22 @@ public:
   }
 
 private:
-  Settings settings() const { return sources_.load_and_warn().settings; }
+  Settings settings() const { return sources_.load(); }
 
   void add_stats() {
     CLI::App* stats = app_.add_subcommand("stats", "Show hit rates, time saved and cache size");
-    auto* json = stats->add_flag("--json", json_, "Print JSON");
-    auto* markdown = stats->add_flag("--markdown", markdown_, "Print Markdown, for a CI summary");
-    auto* zero = stats->add_flag("--zero", zero_, "Reset the counters, after any printing");
-    stats->add_flag("--watch", watch_, "Follow a running build, until Ctrl-C")
-        ->excludes(json, markdown, zero);
-    json->excludes(markdown);
+    stats->add_flag("--json", json_, "Print JSON");
+    stats->add_flag("--markdown", markdown_, "Print Markdown, for a CI summary");
+    stats->add_flag("--zero", zero_, "Reset the counters, after any printing");
+    stats->add_flag("--watch", watch_, "Follow a running build, until Ctrl-C");
     stats->callback([this] { run_stats(settings()); });
   }
 
   void run_stats(const Settings& settings) const {
+    if ((json_ && markdown_) || (watch_ && (json_ || markdown_ || zero_))) {
+      throw CLI::ValidationError(watch_ ? "--watch takes no other option"
+                                        : "--json and --markdown exclude each other");
+    }
     if (watch_) {
       watch_stats(settings);
     } else if (json_ || markdown_) {
@@ -142,7 +146,7 @@ private:
     config->require_subcommand(0, 1);
     config->callback([this, config] {
       if (config->get_subcommands().empty()) {
-        show_config(sources_, json_);
+        status_ = show_config(sources_, json_);
       }
     });
 

@@ -38,18 +38,10 @@ std::string as_stored(const SettingRow& row, std::string_view value) {
   } catch (const std::invalid_argument& error) {
     throw ConfigError(std::string(row.key) + ": " + error.what());
   }
-  std::string shown = row.show(settings);
-  return shown.starts_with('/') && !value.starts_with("~/") ? shown : std::string(value);
+  return row.is_path && !value.starts_with('~') ? row.show(settings) : std::string(value);
 }
 
-} // namespace
-
-void show_config(const ConfigSources& sources, bool json) {
-  const Config config = sources.load();
-  if (json) {
-    print(config_as_json(config));
-    return;
-  }
+std::string config_as_text(const Config& config, const Environment& environment) {
   Section settings{"Settings"};
   for (const SettingRow& row : setting_rows()) {
     settings.rows.push_back(
@@ -60,15 +52,21 @@ void show_config(const ConfigSources& sources, bool json) {
   for (const Assignment& assignment : config.ignored) {
     ignored.rows.push_back({assignment.key, "ignored", '(' + assignment.origin + ')'});
   }
-  print(as_text({settings, ignored, files_section(sources.environment)}));
-  print(config.notices.empty() ? "" : "\nNotices\n");
-  for (const std::string& notice : config.notices) {
-    print("  " + printable(notice) + '\n');
-  }
+  return as_text({settings, ignored, files_section(environment)});
+}
+
+} // namespace
+
+int show_config(const ConfigSources& sources, bool json) {
+  const auto [config, errors] = sources.salvage();
+  print(json ? config_as_json(config) : config_as_text(config, sources.environment));
+  std::ranges::for_each(config.notices, say);
+  std::ranges::for_each(errors, say);
+  return errors.empty() ? 0 : 1;
 }
 
 void show_setting(const ConfigSources& sources, std::string_view key) {
-  print(row_named(key).show(sources.load_and_warn().settings) + '\n');
+  print(row_named(key).show(sources.load()) + '\n');
 }
 
 void change_setting(const ConfigSources& sources, std::string_view key, std::string_view value) {

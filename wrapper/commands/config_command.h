@@ -5,7 +5,8 @@
 
 namespace nvcc_lite {
 
-void show_config(const ConfigSources& sources, bool json);
+// Shows what can be read even if something cannot, and then returns 1.
+int show_config(const ConfigSources& sources, bool json);
 void show_setting(const ConfigSources& sources, std::string_view key);
 
 // Writes to the user's file, whatever else in the configuration is bad.

@@ -1,24 +1,18 @@
-// The configuration as the commands load it: whole, or as much of it as can be read.
+// The configuration as the commands load it.
 #pragma once
 
 #include "common/config.h"
 
 namespace nvcc_lite {
 
-struct SalvagedConfig {
-  Config config;
-  Words errors{}; // One for each value or file that was left out.
-};
-
 struct ConfigSources {
   Environment environment;
   Config inherited;
 
-  // Both throw ConfigError. The second prints the notices.
-  Config load() const;
-  Config load_and_warn() const;
+  // Prints the notices. Throws ConfigError.
+  Settings load() const;
 
-  // For the commands that must work while a setting is bad.
+  // What can be read. A variable that looks like ours and is not counts as ignored.
   SalvagedConfig salvage() const;
 };
 

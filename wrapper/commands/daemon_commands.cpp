@@ -71,9 +71,7 @@ void show_status(const Settings& settings, bool json) {
 
 void stop_daemon(const ConfigSources& sources) {
   const SalvagedConfig salvaged = sources.salvage();
-  for (const std::string& error : salvaged.errors) {
-    say(error);
-  }
+  std::ranges::for_each(salvaged.errors, say);
   const Settings& settings = salvaged.config.settings;
   const std::optional<Reply> reply = ask_running_daemon({Command::stop, settings});
   print(reply ? output_of(*reply) + "The daemon has stopped.\n" : no_daemon(settings) + '\n');

@@ -53,7 +53,8 @@ Findings check_settings(const SalvagedConfig& salvaged) {
     append_new(ignored, assignment.key);
   }
   if (!ignored.empty()) {
-    findings.push_back({"settings", Level::note, "without meaning here: " + join(ignored, ", ")});
+    findings.push_back({"settings", Level::note,
+                        "ignored, since they have no meaning here: " + join(ignored, ", ")});
   }
   if (findings.empty()) {
     findings.push_back({"settings", Level::ok, "every value is valid"});

@@ -33,7 +33,7 @@ Section calls_section(const Counters& counters) {
           {rate_row(calls),
            {"Whole-result hits", count(Outcome::hit), "nothing ran"},
            {"Step hits", count(Outcome::steps_hit), "every compile step was reused"},
-           {"Partial", count(Outcome::partial), "some steps were reused; not in the hit rate"},
+           {"Partial", count(Outcome::partial), "some steps were reused; not counted as hits"},
            {"Misses", count(Outcome::miss)},
            {"Bypassed", count(Outcome::bypass)},
            {"Time saved", format_seconds(saved), "of CPU time"}}};
