@@ -4,10 +4,11 @@ add_library(lite_wrapper STATIC
   shim.cpp)
 target_link_libraries(lite_wrapper PUBLIC lite_common fmt::fmt-header-only PRIVATE CLI11::CLI11)
 
+add_subdirectory(ccache)
 add_subdirectory(commands)
 
 add_executable(nvcc-lite main.cpp)
-target_link_libraries(nvcc-lite PRIVATE lite_wrapper)
+target_link_libraries(nvcc-lite PRIVATE lite_ccache lite_wrapper)
 set_target_properties(nvcc-lite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS nvcc-lite DESTINATION bin)
 
