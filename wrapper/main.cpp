@@ -1,27 +1,65 @@
 // The entry point: decides from its name and first argument what nvcc-lite was called as.
 #include "common/paths.h"
 #include "common/programs.h"
+#include "wrapper/ccache/command_line.h"
 #include "wrapper/commands.h"
 #include "wrapper/shim.h"
 
 namespace nvcc_lite {
 namespace {
 
+using ccache::CalledAs;
+
+// `words` are the KEY=VALUE settings that stood before the compiler's name.
+int compile(Words command, const Words& words, const Environment& environment, CalledAs name) {
+  if (environment.find(nested_variable)) {
+    return run_compiler(command, environment);
+  }
+  const ccache::Effective effective(environment, name, words);
+  return run_shim(ccache::translate_call(std::move(command), effective.sources, environment),
+                  effective.config, environment);
+}
+
+int launch(const Words& arguments, const Environment& environment, CalledAs name) {
+  // A project may add a launcher of its own to the user's.
+  const auto is_repeat = [&](std::string_view word) {
+    return file_name(word) == "nvcc-lite" ||
+           (name == CalledAs::ccache && file_name(word) == "ccache");
+  };
+  Words words;
+  auto next = arguments.begin();
+  for (; next != arguments.end() && (ccache::is_setting_word(*next) || is_repeat(*next)); ++next) {
+    if (!is_repeat(*next)) {
+      words.push_back(*next);
+    }
+  }
+  if (next == arguments.end() || next->starts_with('-')) {
+    throw std::invalid_argument("a compiler's name is missing (see --help)");
+  }
+  return compile({next, arguments.end()}, words, environment, name);
+}
+
 int dispatch(Words arguments) {
   const Environment environment = Environment::current();
-  const std::string name(file_name(arguments.at(0)));
-  if (name.starts_with("nvcc-lite")) {
-    arguments.erase(arguments.begin());
-    if (arguments.empty() || arguments[0].starts_with('-') || is_command(arguments[0])) {
-      return run_command(arguments, load_config(environment, current_folder()), environment);
+  const std::string program(file_name(arguments.at(0)));
+  if (program != "ccache" && !program.starts_with("nvcc-lite")) {
+    arguments[0] = program;
+    return compile(std::move(arguments), {}, environment, CalledAs::other);
+  }
+  arguments.erase(arguments.begin());
+  const CalledAs name = program == "ccache" ? CalledAs::ccache : CalledAs::other;
+  if (name == CalledAs::other) {
+    if (arguments.empty() || is_one_of(arguments[0], {"-h", "--help", "-V", "--version"})) {
+      return run_command(arguments, environment, {});
     }
-  } else {
-    arguments[0] = name;
+    if (!arguments[0].starts_with('-') && is_command(arguments[0])) {
+      return run_command(arguments, environment, ccache::inherited_config(environment));
+    }
   }
-  if (environment.find(nested_variable)) {
-    return run_compiler(arguments, environment);
+  if (arguments.empty() || arguments[0].starts_with('-')) {
+    return ccache::run_options(arguments, environment, name);
   }
-  return run_shim(arguments, load_config(environment, current_folder()), environment);
+  return launch(arguments, environment, name);
 }
 
 } // namespace

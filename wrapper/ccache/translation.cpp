@@ -46,8 +46,8 @@ void translate_setting(Config& config, const Assignment& setting, const Environm
                        const std::string& folder) {
   const Option* option = find_option(setting.key);
   if (option == nullptr) {
-    if (setting.origin == words_origin) {
-      config.apply(setting); // A native key, or an error.
+    if (setting.origin == words_origin && find_setting(setting.key) != nullptr) {
+      config.apply(setting);
     } else {
       // Nothing says that the value of a name like CCACHE_TOKEN is fit to show.
       config.ignored.push_back({setting.key, "(not shown)", setting.origin});
