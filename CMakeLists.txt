@@ -36,6 +36,7 @@ set(NVCC_LITE_DAEMON_DIR libexec/nvcc-lite)
 add_subdirectory(common)
 add_subdirectory(daemon)
 add_subdirectory(wrapper)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()
