@@ -7,8 +7,6 @@
 
 namespace nvcc_lite {
 
-using SharedBytes = std::shared_ptr<const std::string>;
-
 // One server, and the surroundings of the compile that first named it.
 struct Endpoint {
   RemoteSpec spec;
@@ -24,7 +22,7 @@ public:
 
   // Returns whether the server has the key.
   virtual bool get(const Digest& key, Download& entry, Deadline& deadline) = 0;
-  virtual void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) = 0;
+  virtual void put(const Digest& key, std::string entry, Deadline& deadline) = 0;
 };
 
 // Any thread may call one. The endpoint outlives it, and it outlives its connections.

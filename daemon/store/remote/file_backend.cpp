@@ -68,12 +68,13 @@ public:
     return static_cast<bool>(reader->file);
   }
 
-  void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) override {
-    deadline.moved(entry->size());
-    run(deadline, [path = path_of(key), entry, folders = mode(0777), files = mode(0666)] {
-      make_folders(path.substr(0, path.rfind('/')), folders);
-      replace_file(path, *entry, files);
-    });
+  void put(const Digest& key, std::string entry, Deadline& deadline) override {
+    deadline.moved(entry.size());
+    run(deadline,
+        [path = path_of(key), entry = std::move(entry), folders = mode(0777), files = mode(0666)] {
+          make_folders(path.substr(0, path.rfind('/')), folders);
+          replace_file(path, entry, files);
+        });
   }
 
 private:

@@ -70,12 +70,12 @@ public:
     return true;
   }
 
-  void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) override {
+  void put(const Digest& key, std::string entry, Deadline& deadline) override {
     constexpr char overwrite = 1;
-    const std::uint64_t size = entry->size();
+    const std::uint64_t size = entry.size();
     std::string head = request(Operation::put, key) + overwrite;
     stream_.send(head.append(reinterpret_cast<const char*>(&size), sizeof size), deadline);
-    stream_.send(*entry, deadline);
+    stream_.send(entry, deadline);
     if (!succeeded(deadline)) {
       throw RemoteFailure(RemoteFailure::Kind::rejected, "the helper did not store the entry");
     }
@@ -117,13 +117,23 @@ private:
 class Launcher {
 public:
   Stream connect(const Endpoint& endpoint, const Deadline& deadline) {
-    std::unique_lock lock(mutex_);
-    if (!process_ || process_->has_ended()) {
-      process_ = std::make_shared<HelperProcess>(endpoint);
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      const bool fresh = !process_ || process_->has_ended();
+      if (fresh) {
+        process_ = std::make_shared<HelperProcess>(endpoint);
+      }
+      const std::shared_ptr<HelperProcess> process = process_;
+      lock.unlock();
+      try {
+        return process->connect(deadline);
+      } catch (const std::runtime_error&) {
+        // An older one may have been on its way out.
+        if (fresh || !process->has_ended()) {
+          throw;
+        }
+      }
     }
-    const std::shared_ptr<HelperProcess> process = process_;
-    lock.unlock();
-    return process->connect(deadline);
   }
 
 private:

@@ -122,13 +122,13 @@ public:
     return status == 200;
   }
 
-  void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) override {
+  void put(const Digest& key, std::string entry, Deadline& deadline) override {
     const std::string path = path_of(key);
-    long status = request("PUT", path, entry.get(), nullptr, deadline);
+    long status = request("PUT", path, &entry, nullptr, deadline);
     // For a missing folder WebDAV prescribes 409, nginx says 500, and others say 403 or 404.
     if (status == 409 || status == 500 || status == 403 || status == 404) {
       make_parent(path, deadline);
-      status = request("PUT", path, entry.get(), nullptr, deadline);
+      status = request("PUT", path, &entry, nullptr, deadline);
     }
     if (!is_success(status)) {
       throw refusal("PUT", status);

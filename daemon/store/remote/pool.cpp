@@ -73,10 +73,9 @@ public:
       return;
     }
     try {
-      const std::size_t bytes = entry.size();
-      const Parcel parcel = spool_.hold(std::move(entry), temp_dir_);
+      const auto parcel = std::make_shared<const Spool::Parcel>(spool_, entry, temp_dir_);
       for (RemoteServer* server : takers) {
-        server->put(key, bytes, parcel);
+        server->put(key, parcel);
       }
     } catch (const std::exception& error) {
       takers.back()->report_lost_upload(error);

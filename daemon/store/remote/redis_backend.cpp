@@ -74,8 +74,8 @@ public:
     return true;
   }
 
-  void put(const Digest& key, const SharedBytes& entry, Deadline& deadline) override {
-    order({"SET", redis_key(key), *entry}, deadline);
+  void put(const Digest& key, std::string entry, Deadline& deadline) override {
+    order({"SET", redis_key(key), entry}, deadline);
   }
 
 private:

@@ -43,10 +43,10 @@ bool RemoteServer::takes_uploads() {
   return !endpoint_.spec.read_only && !reads_.is_paused(now) && !writes_.is_paused(now);
 }
 
-void RemoteServer::put(const Digest& key, std::size_t bytes, Parcel parcel) {
-  uploads_.add(key, bytes, [this, key, parcel = std::move(parcel)] {
+void RemoteServer::put(const Digest& key, const std::shared_ptr<const Spool::Parcel>& parcel) {
+  uploads_.add(key, parcel->size(), [this, key, parcel] {
     const auto upload = [&](RemoteConnection& connection, Deadline& deadline) {
-      connection.put(key, parcel(), deadline);
+      connection.put(key, parcel->read(), deadline);
     };
     if (takes_uploads() && attempt(Direction::write, [&] { send(Direction::write, upload); })) {
       counters_.add(Event::remote_write);
@@ -66,7 +66,7 @@ void RemoteServer::probe() {
 std::optional<std::string> RemoteServer::fetch(const Digest& key) {
   std::optional<std::string> entry;
   send(Direction::read, [&](RemoteConnection& connection, Deadline& deadline) {
-    Download download(key, endpoint_.settings.temp_dir);
+    Download download(key);
     if (connection.get(key, download, deadline)) {
       entry = download.finish();
     }

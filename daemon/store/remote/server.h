@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/counters.h"
+#include "store/remote/backend.h"
 #include "store/remote/breaker.h"
 #include "store/remote/spool.h"
 #include "store/remote/upload_queue.h"
@@ -20,7 +21,7 @@ public:
 
   Lookup get(const Digest& key);
   bool takes_uploads();
-  void put(const Digest& key, std::size_t bytes, Parcel parcel);
+  void put(const Digest& key, const std::shared_ptr<const Spool::Parcel>& parcel);
   void report_lost_upload(const std::exception& error);
   void probe();
 

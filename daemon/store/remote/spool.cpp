@@ -1,72 +1,70 @@
 #include "store/remote/spool.h"
 
 #include "common/files.h"
+#include "store/remote/transfer.h"
 
 #include <fcntl.h>
 
 namespace nvcc_lite {
+namespace {
 
-// A part of the spool's file.
-struct Spool::Extent {
-  Extent(Spool& owner, off_t its_start, off_t its_size)
-      : spool(owner), file(owner.file_.get()), start(its_start), size(its_size) {}
-  Extent(const Extent&) = delete;
-  ~Extent() {
-    fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, size);
-    const std::lock_guard lock(spool.mutex_);
-    spool.on_disk_ -= size;
-    if (spool.on_disk_ == 0) {
-      spool.file_.reset();
-      spool.end_ = 0;
-    }
+constexpr off_t max_held_bytes = off_t{4} << 30;
+
+UniqueFd open_nameless_file(const std::string& folder) {
+  // The daemon can outlive the temporary folder of the job that started it.
+  std::string path = (access(folder.c_str(), W_OK) == 0 ? folder : "/tmp") + "/nvcc-lite-XXXXXX";
+  UniqueFd file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) {
+    throw_errno(path);
   }
+  unlink(path.c_str());
+  return file;
+}
 
-  SharedBytes read() const {
-    auto bytes = std::make_shared<std::string>(size, '\0');
-    if (pread(file, bytes->data(), size, start) != size) {
-      throw_errno("cannot read a waiting upload");
-    }
-    return bytes;
-  }
+} // namespace
 
-  Spool& spool;
-  int file;
-  off_t start;
-  off_t size;
-};
-
-Parcel Spool::hold(std::string entry, const std::string& temp_dir) {
-  const auto size = static_cast<off_t>(entry.size());
+Spool::Parcel::Parcel(Spool& spool, std::string_view entry, const std::string& temp_dir)
+    : spool_(spool), size_(static_cast<off_t>(entry.size())) {
   if (entry.size() > max_shared_entry_bytes) {
     throw std::length_error("the entry is past the limit of 256 MiB");
   }
-  std::unique_lock lock(mutex_);
-  if (in_memory_ + size <= max_memory_bytes) {
-    in_memory_ += size;
-    lock.unlock();
-    entry.shrink_to_fit();
-    SharedBytes bytes(new std::string(std::move(entry)), [this](const std::string* held) {
-      const std::unique_ptr<const std::string> owner(held);
-      const std::lock_guard releasing(mutex_);
-      in_memory_ -= held->size();
-    });
-    return [bytes] { return bytes; };
-  }
-
-  if (on_disk_ + size > max_disk_bytes) {
+  std::unique_lock lock(spool.mutex_);
+  if (spool.held_ + size_ > max_held_bytes) {
     throw std::length_error("4 GiB of uploads are waiting already");
   }
-  if (!file_) {
-    file_ = open_scratch_file(temp_dir);
+  if (!spool.file_) {
+    spool.file_ = open_nameless_file(temp_dir);
   }
-  const auto extent = std::make_shared<Extent>(*this, end_, size);
-  end_ += size;
-  on_disk_ += size;
+  file_ = spool.file_.get();
+  start_ = std::exchange(spool.end_, spool.end_ + size_);
+  spool.held_ += size_;
   lock.unlock();
-  if (pwrite(extent->file, entry.data(), size, extent->start) != size) {
+  if (pwrite(file_, entry.data(), size_, start_) != size_) {
+    release();
     throw std::runtime_error("there is no room in " + temp_dir + " for a waiting upload");
   }
-  return [extent] { return extent->read(); };
+}
+
+Spool::Parcel::~Parcel() {
+  release();
+}
+
+std::string Spool::Parcel::read() const {
+  std::string bytes(size_, '\0');
+  if (pread(file_, bytes.data(), size_, start_) != size_) {
+    throw_errno("cannot read a waiting upload");
+  }
+  return bytes;
+}
+
+void Spool::Parcel::release() {
+  fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start_, size_);
+  const std::lock_guard lock(spool_.mutex_);
+  spool_.held_ -= size_;
+  if (spool_.held_ == 0) {
+    spool_.file_.reset();
+    spool_.end_ = 0;
+  }
 }
 
 } // namespace nvcc_lite

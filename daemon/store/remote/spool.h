@@ -1,31 +1,41 @@
-// Holds the entries that wait to be uploaded: in memory up to a budget, and past it in a file.
+// Holds the entries that wait to be uploaded in one nameless file, so that a slow server costs no
+// memory.
 #pragma once
 
-#include "store/remote/backend.h"
+#include "common/unique_fd.h"
 
 #include <mutex>
+#include <string>
 
 namespace nvcc_lite {
 
-// One waiting entry. Its room is given back when the last copy goes. Calling it yields the bytes.
-using Parcel = std::function<SharedBytes()>;
-
 class Spool {
 public:
-  static constexpr std::size_t max_memory_bytes = 16 << 20;
-  static constexpr std::uint64_t max_disk_bytes = std::uint64_t{4} << 30;
+  // One waiting entry, whose room is given back when it goes. The spool outlives it.
+  class Parcel {
+  public:
+    // Throws if there is no room.
+    Parcel(Spool& spool, std::string_view entry, const std::string& temp_dir);
+    Parcel(const Parcel&) = delete;
+    ~Parcel();
 
-  // Throws if there is no room. The spool outlives its parcels.
-  Parcel hold(std::string entry, const std::string& temp_dir);
+    std::size_t size() const { return size_; }
+    std::string read() const;
+
+  private:
+    void release();
+
+    Spool& spool_;
+    off_t size_;
+    off_t start_ = 0;
+    int file_ = -1;
+  };
 
 private:
-  struct Extent;
-
   std::mutex mutex_;
-  std::size_t in_memory_ = 0;
-  std::uint64_t on_disk_ = 0;
+  off_t held_ = 0;
   off_t end_ = 0;
-  UniqueFd file_;
+  UniqueFd file_; // Open while anything is held.
 };
 
 } // namespace nvcc_lite

@@ -1,6 +1,7 @@
 // A client's socket, on which nothing waits past a deadline. Failures are exceptions.
 #pragma once
 
+#include "common/unique_fd.h"
 #include "store/remote/transfer.h"
 
 struct sockaddr;

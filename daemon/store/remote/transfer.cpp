@@ -1,9 +1,6 @@
 #include "store/remote/transfer.h"
 
-#include "common/files.h"
 #include "store/entry.h"
-
-#include <fcntl.h>
 
 #include <future>
 #include <thread>
@@ -14,7 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_unchecked_bytes = 64 << 10;
-constexpr std::size_t max_buffered_bytes = 2 << 20;
 
 Deadline::Clock::duration data_timeout(const RemoteSpec& spec) {
   // A helper is silent while it fetches a whole entry, or while it starts.
@@ -73,43 +69,19 @@ void Download::check_size(std::uint64_t bytes) {
 }
 
 void Download::append(std::string_view bytes) {
-  const std::size_t before = std::exchange(size_, size_ + bytes.size());
-  check_size(size_);
+  const bool unchecked = bytes_.size() <= max_unchecked_bytes;
+  check_size(bytes_.size() + bytes.size());
   bytes_ += bytes;
-  if (before <= max_unchecked_bytes && size_ > max_unchecked_bytes &&
-      !starts_as_entry(key_, bytes_)) {
+  if (unchecked && bytes_.size() > max_unchecked_bytes && !starts_as_entry(key_, bytes_)) {
     throw damaged(key_);
-  }
-  if (bytes_.size() > max_buffered_bytes) {
-    if (!overflow_) {
-      overflow_ = open_scratch_file(temp_dir_);
-    }
-    write_all(overflow_.get(), bytes_);
-    bytes_.clear();
   }
 }
 
 std::string Download::finish() {
-  if (overflow_) {
-    write_all(overflow_.get(), bytes_);
-    lseek(overflow_.get(), 0, SEEK_SET);
-    bytes_ = read_all(overflow_.get());
-  }
   if (!is_intact_entry(key_, bytes_)) {
     throw damaged(key_);
   }
   return std::move(bytes_);
-}
-
-UniqueFd open_scratch_file(const std::string& folder) {
-  // The daemon can outlive the temporary folder of the job that started it.
-  std::string path = (access(folder.c_str(), W_OK) == 0 ? folder : "/tmp") + "/nvcc-lite-XXXXXX";
-  UniqueFd file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file) {
-    throw_errno(path);
-  }
-  unlink(path.c_str());
-  return file;
 }
 
 } // namespace nvcc_lite

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/remote_spec.h"
-#include "common/unique_fd.h"
 #include "store/digest.h"
 
 #include <functional>
@@ -50,10 +49,10 @@ private:
   std::size_t bytes_ = 0;
 };
 
-// An entry on its way in. Until it has proved whole, most of a large one is kept out of memory.
+// An entry on its way in.
 class Download {
 public:
-  Download(const Digest& key, std::string temp_dir) : key_(key), temp_dir_(std::move(temp_dir)) {}
+  explicit Download(const Digest& key) : key_(key) {}
 
   // All three throw RemoteFailure as soon as the bytes cannot be the key's entry.
   static void check_size(std::uint64_t bytes);
@@ -62,13 +61,7 @@ public:
 
 private:
   Digest key_;
-  std::string temp_dir_;
   std::string bytes_;
-  std::size_t size_ = 0;
-  UniqueFd overflow_;
 };
-
-// A file without a name, in `folder` or else in /tmp.
-UniqueFd open_scratch_file(const std::string& folder);
 
 } // namespace nvcc_lite
