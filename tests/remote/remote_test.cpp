@@ -1,0 +1,528 @@
+// The setting, and each back end against its server, without a daemon.
+#include "store/entry.h"
+#include "store/remote/breaker.h"
+#include "store/remote/pool.h"
+#include "tests/remote/servers.h"
+
+#include <csignal>
+#include <random>
+
+namespace nvcc_lite::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string error_of(const std::string& setting) {
+  try {
+    parse_remote_storage(setting);
+    return "";
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
+}
+
+TEST(RemoteSetting, ReadsUrlsPropertiesAndAttributes) {
+  const auto specs = parse_remote_storage(
+      " HTTPS://me:p%40ss@[::1]:8443/c  Read-Only data-timeout=1.5s @Layout=Bazel "
+      "@bearer-token=a%20b\r\n"
+      "redis://cache-*/2 shards=a(3),b\tfile:/shared|umask=002|connect-timeout=50 s3://b @x=y");
+  ASSERT_EQ(specs.size(), 4U);
+  const RemoteUrl& url = specs[0].shards[0].url;
+  EXPECT_EQ(specs[0].kind, RemoteKind::http);
+  EXPECT_EQ(join({url.user.value_or(""), url.password.value_or(""), url.host, url.port}, " "),
+            "me p@ss [::1] 8443");
+  EXPECT_TRUE(specs[0].read_only && specs[0].data_timeout == 1500ms);
+  EXPECT_EQ(specs[0].layout, RemoteLayout::bazel);
+  EXPECT_EQ(join(specs[0].headers, "\n"), "Authorization: Bearer a b");
+
+  ASSERT_EQ(specs[1].shards.size(), 2U);
+  EXPECT_EQ(specs[1].shards[0].weight, 3);
+  EXPECT_EQ(specs[1].shards[1].url.host, "cache-b");
+  EXPECT_TRUE(specs[1].shards[1].url.database() == 2U && !specs[1].read_only);
+  EXPECT_TRUE(specs[2].umask == 2U && specs[2].connect_timeout == 50ms);
+  EXPECT_EQ(specs[3].kind, RemoteKind::helper);
+}
+
+TEST(RemoteSetting, NamesTheCauseOfAMistakeAndQuotesNothing) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"/shared/cache", "word 1: expected a URL"},
+      {"file:relative", "absolute path"},
+      {"file://elsewhere/cache", "on this machine"},
+      {"file:/c @layout=bazel", "word 2: the layout"},
+      {"file:/c @umask=9", "octal"},
+      {"file:/c @read-only", "without \"@\""},
+      {"file:/c read-only=perhaps", "true or false"},
+      {"file:/c data-timeout=0s", "from 1ms"},
+      {"file:/c data-timeout=nan", "from 1ms"},
+      {"file:/c shards=a,b", "needs a \"*\""},
+      {"file:/* shards=a(x)", "weights"},
+      {"file:/* shards=" + join(Words(257, "a"), ","), "more than 256"},
+      {"http://h:70000", "HOST[:PORT]"},
+      {"http://ci:" + secret + "/x@h", "percent-encode"},
+      {"http://ci:" + secret + "%@h", "%25"},
+      {"http://h @bearer-token=a " + secret, "word 3: not a property"},
+      {"http://h @bearer-token=" + secret + "%0D%0AHost:x", "line break"},
+      {"http://h @header=" + secret, "header=NAME=VALUE"},
+      {"http://h @header=Content-Length=1", "framing"},
+      {"redis://h/" + secret, "database number"},
+      {"s3://b helper=./here", "absolute path"}};
+  for (const auto& [setting, cause] : mistakes) {
+    EXPECT_THAT(error_of(setting), HasSubstr(cause)) << setting;
+    EXPECT_THAT(error_of(setting), Not(HasSubstr(secret)));
+  }
+}
+
+TEST(RemoteSetting, ShowsAllButTheCredentials) {
+  EXPECT_EQ(redact_remote_storage("https://ci:pw@h/c?sig=x read-only @bearer-token=t @layout=flat"),
+            "https://********@h/c?******** read-only @bearer-token=******** @layout=flat");
+  EXPECT_EQ(redact_remote_storage("file:/ci@2/cache redis+unix:/r.sock?db=1"),
+            "file:/ci@2/cache redis+unix:/r.sock?db=1");
+
+  constexpr std::string_view marks = "@:/?#=%*&a1";
+  std::mt19937 random(1);
+  for (int round = 0; round < 500; ++round) {
+    std::string credential = secret;
+    for (int count = 0; count < 3; ++count) {
+      credential.insert(random() % 2 * credential.size(), 1, marks[random() % marks.size()]);
+    }
+    for (const char* form :
+         {"redis://$@h", "http://ci:$@h/c", "s3://b?key=$", "s3://b @key=$",
+          "redis+unix://$@localhost/s", "http://h|bearer-token=$", "http://h @header=X-Key=$"}) {
+      const std::string setting = replace_all(form, "$", credential);
+      ASSERT_THAT(redact_remote_storage(setting) + error_of(setting), Not(HasSubstr(secret)));
+    }
+  }
+}
+
+TEST(Breaker, LetsOneRequestThroughAfterEachPause) {
+  Breaker breaker;
+  Breaker::Time now{1h};
+  for (const auto pause : {30s, 60s, 120s, 240s, 480s, 600s, 600s}) {
+    EXPECT_EQ(breaker.failed(RemoteFailure::Kind::timeout, now).count(), pause.count());
+    EXPECT_FALSE(breaker.admit(now + pause - 1ms));
+    now += pause;
+    EXPECT_TRUE(breaker.admit(now));
+    EXPECT_FALSE(breaker.admit(now));
+  }
+  breaker.succeeded();
+  EXPECT_TRUE(breaker.admit(now) && breaker.admit(now));
+  EXPECT_EQ(breaker.failed(RemoteFailure::Kind::broken, now).count(), 30);
+}
+
+Digest key(int number) {
+  return Digest::of(std::to_string(number));
+}
+
+// Its payload does not compress.
+std::string entry(int number, std::size_t bytes = 100) {
+  std::string payload;
+  for (Digest noise = key(number); payload.size() < bytes; noise = Digest::of(noise.hex())) {
+    payload.append(reinterpret_cast<const char*>(&noise), sizeof noise);
+  }
+  return seal_entry(key(number), payload, 1);
+}
+
+std::string name(int number) {
+  return key(number).hex() + "4e564c31";
+}
+
+class Backends : public ::testing::Test {
+protected:
+  Settings settings(const std::string& storage) const {
+    Settings made;
+    made.remote_storage = storage;
+    made.temp_dir = box.root() + "/tmp";
+    made.runtime_dir = box.root();
+    return made;
+  }
+
+  std::shared_ptr<Remote> open(const std::string& storage) {
+    return pool->open(settings(storage), environment);
+  }
+
+  void upload(const std::string& storage, int count = 1) {
+    for (int number = 0; number < count; ++number) {
+      open(storage)->put(key(number), entry(number));
+    }
+    pool->drain();
+  }
+
+  // What has been counted since the last call, once the uploads are done.
+  std::string counted() {
+    pool->drain();
+    const Counters taken = counters.take();
+    Words parts;
+    for (const auto& [event, count] : taken.values()) {
+      parts.push_back(event.substr(sizeof "remote") + '=' + std::to_string(count));
+    }
+    return join(parts, " ");
+  }
+
+  // What the log and `doctor` would say of the server. It also checks that no credential is in it.
+  std::string problem(const std::string& storage) {
+    const RemotePool::Probe probe = pool->probe(settings(storage), environment).at(0);
+    EXPECT_THAT(probe.url + probe.problem.value_or(""), Not(HasSubstr(secret)));
+    return probe.problem.value_or("");
+  }
+
+  void expect_working(const std::string& storage) {
+    SCOPED_TRACE(storage);
+    static const Words entries{entry(0, 0), entry(1), entry(2, 3 << 20)};
+    ASSERT_EQ(problem(storage), "");
+    const auto remote = open(storage);
+    EXPECT_FALSE(remote->get(key(0)));
+    remote->put(key(1), entry(1, 5000)); // The later upload of a key wins.
+    for (int number = 0; number < 3; ++number) {
+      remote->put(key(number), entries[number]);
+    }
+    EXPECT_EQ(counted(), "misses=1 writes=4");
+    for (int number = 0; number < 3; ++number) {
+      EXPECT_TRUE(remote->get(key(number)) == entries[number]) << number;
+    }
+    EXPECT_EQ(counted(), "hits=3");
+  }
+
+  // However much a build asks of the server, it gets nothing and pays `cost`.
+  void expect_failing(const std::string& storage, const std::string& cause,
+                      const std::string& cost = "errors=1") {
+    SCOPED_TRACE(storage);
+    EXPECT_THAT(problem(storage), HasSubstr(cause));
+    for (int number = 0; number < 10; ++number) {
+      EXPECT_FALSE(open(storage)->get(key(number)));
+    }
+    upload(storage, 10);
+    EXPECT_EQ(counted(), cost);
+  }
+
+  int files_in(const std::string& folder) const {
+    return std::stoi(box.must("find " + folder + " -type f | wc -l").out);
+  }
+
+  Sandbox box;
+  Environment environment;
+  PendingCounters counters;
+  std::unique_ptr<RemotePool> pool = std::make_unique<RemotePool>(counters);
+  const std::string folder = "file:" + box.path("shared");
+  const std::string brief = " data-timeout=150ms";
+  const std::string one_timeout = "errors=1 timeouts=1";
+};
+
+TEST_F(Backends, AFolderHoldsEntriesInEitherLayout) {
+  expect_working(folder);
+  EXPECT_TRUE(box.exists("shared/" + name(1).insert(2, "/")));
+  expect_working("file://" + box.path("a%20b") + " @layout=flat");
+  EXPECT_TRUE(box.exists("a b/" + name(1)));
+  EXPECT_EQ(files_in("."), 6);
+}
+
+TEST_F(Backends, AFolderFollowsUmaskAndUpdateMtime) {
+  upload(folder + " @umask=007 @layout=flat");
+  EXPECT_EQ(box.must("stat -c %a shared shared/*; touch -d 2001-01-01 shared/*").out, "770\n660\n");
+  EXPECT_TRUE(open(folder + " @layout=flat")->get(key(0)));
+  EXPECT_EQ(files_in("shared -mtime +9"), 1);
+  EXPECT_TRUE(open(folder + " @layout=flat @update-mtime")->get(key(0)));
+  EXPECT_EQ(files_in("shared -mtime +9"), 0);
+}
+
+TEST_F(Backends, AnEntryCutOrChangedAnywhereIsAMissThatAnUploadMends) {
+  const auto remote = open(folder + " @layout=flat");
+  const std::string whole = entry(0);
+  Words damaged{entry(1), whole + 'x'};
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    damaged.push_back(whole.substr(0, at));
+    damaged.emplace_back(whole)[at] ^= 1;
+  }
+  for (const std::string& bytes : damaged) {
+    box.write("shared/" + name(0), bytes);
+    ASSERT_FALSE(remote->get(key(0)));
+    remote->put(key(0), whole);
+    ASSERT_EQ(counted(), "errors=1 writes=1");
+    ASSERT_TRUE(remote->get(key(0)) == whole);
+    ASSERT_EQ(counted(), "hits=1");
+  }
+}
+
+TEST_F(Backends, OddThingsInAFolderAreErrors) {
+  box.must("mkdir shared; cd shared; mkfifo " + name(0) + "; mkdir " + name(1) +
+           "; truncate -s 1G " + name(2));
+  for (int number = 0; number < 3; ++number) {
+    EXPECT_FALSE(open(folder + " @layout=flat")->get(key(number)));
+    EXPECT_EQ(counted(), "errors=1");
+  }
+  box.write("plain", "");
+  expect_failing("file:" + box.path("plain"), "Not a directory", "errors=3");
+}
+
+TEST_F(Backends, AreReadInOrderAndWrittenUnlessReadOnly) {
+  upload(folder + "-ci");
+  const auto remote = open(folder + "-a " + folder + "-ci read-only " + folder + "-b");
+  EXPECT_TRUE(remote->get(key(0)));
+  EXPECT_FALSE(remote->get(key(1)));
+  remote->put(key(1), entry(1));
+  EXPECT_EQ(counted(), "hits=1 misses=1 writes=3");
+  EXPECT_EQ(files_in("shared-ci"), 1);
+  EXPECT_EQ(files_in("shared-a shared-b"), 2);
+}
+
+TEST_F(Backends, ShardsFollowTheirWeightsAndANewOneTakesOnlyItsShare) {
+  upload(folder + "/* shards=a(3),b", 400);
+  EXPECT_EQ(files_in("shared"), 400);
+  EXPECT_NEAR(files_in("shared/a"), 300, 30);
+  counted();
+  for (int number = 0; number < 400; ++number) {
+    open(folder + "/* shards=c,b,a(3)")->get(key(number));
+  }
+  EXPECT_NEAR(static_cast<double>(counters.take().get(Event::remote_hit)), 320, 30);
+}
+
+TEST_F(Backends, NginxHoldsEntriesInEachLayout) {
+  const Nginx nginx(box);
+  expect_working(nginx.url(""));
+  EXPECT_TRUE(box.exists("www/" + name(1).insert(2, "/")));
+  expect_working(nginx.url("/flat/ @layout=flat @keep-alive=false"));
+  EXPECT_TRUE(box.exists("www/flat/" + name(1)));
+  expect_working(nginx.url("/bazel @layout=bazel"));
+  EXPECT_TRUE(box.exists("www/bazel/ac/" + name(1) + std::string(24, '0')));
+  EXPECT_THAT(box.read("access.log"), Not(HasSubstr("MKCOL")));
+  expect_working(nginx.url("/dav/two/levels"));
+  EXPECT_THAT(box.read("access.log"), HasSubstr("MKCOL /dav/two/ "));
+}
+
+TEST_F(Backends, NginxGetsCredentials) {
+  const Nginx nginx(box);
+  expect_working(nginx.url("/token @bearer-token=" + secret));
+  expect_working("http://ci:" + secret + '@' + nginx.port.address() + "/login");
+  expect_working(nginx.url("/header @header=X-Team=a%20b"));
+  expect_failing(nginx.url("/token @bearer-token=not" + secret), "HTTP 401");
+  expect_failing("http://ci:not" + secret + '@' + nginx.port.address() + "/login", "HTTP 401");
+  expect_failing(nginx.url("/moved @bearer-token=" + secret), "redirects", "errors=3");
+  EXPECT_THAT(box.read("access.log"), Not(HasSubstr("elsewhere")));
+}
+
+TEST_F(Backends, HttpsNeedsATrustedCertificate) {
+  const Nginx nginx(box);
+  const std::string url = "https://" + nginx.tls_port.address() + "/token @bearer-token=" + secret;
+  expect_failing(url, "certificate");
+  EXPECT_EQ(box.read("access.log"), "");
+  environment.set("SSL_CERT_FILE", box.path("certificate.pem"));
+  expect_working(url);
+}
+
+TEST_F(Backends, AServerThatRefusesUploadsIsStillRead) {
+  const Nginx nginx(box);
+  box.write("www/frozen/" + name(0), entry(0));
+  upload(nginx.url("/frozen @layout=flat"), 30);
+  EXPECT_TRUE(open(nginx.url("/frozen @layout=flat"))->get(key(0)));
+  EXPECT_EQ(counted(), "errors=1 hits=1");
+
+  open(nginx.url("/small"))->put(key(0), entry(0, 1 << 20));
+  EXPECT_EQ(counted(), "errors=1");
+  upload(nginx.url("/small"));
+  EXPECT_EQ(counted(), "writes=1");
+}
+
+TEST_F(Backends, RedisHoldsEntries) {
+  const Redis redis(box);
+  expect_working(redis.url());
+  EXPECT_EQ(redis.ask("exists ccache:nvcc-lite:" + name(1)), "1");
+  redis.ask("acl setuser ci on '>p@ss' '~ccache:*' +get +set +select");
+  expect_working("redis://ci:p%40ss@" + redis.port.address() + "/1");
+  expect_working("redis+unix://" + secret + "@localhost" + box.path("redis.sock") + "?db=2");
+  EXPECT_EQ(redis.ask("-n 1 dbsize") + redis.ask("-n 2 dbsize"), "33");
+}
+
+TEST_F(Backends, RedisRefusalsAreNamed) {
+  const Redis redis(box);
+  expect_failing("redis://" + redis.port.address(), "NOAUTH");
+  expect_failing("redis://not" + secret + '@' + redis.port.address(), "WRONGPASS");
+  expect_failing(redis.url() + "/99", "refused SELECT", "errors=3");
+
+  upload(redis.url());
+  redis.ask("config set maxmemory 1");
+  upload(redis.url(), 30);
+  EXPECT_TRUE(open(redis.url())->get(key(0)));
+  EXPECT_EQ(counted(), "errors=3 hits=1 writes=1");
+}
+
+TEST_F(Backends, ARestartBetweenRequestsIsNoError) {
+  Redis redis(box);
+  upload(redis.url());
+  redis.program.stop();
+  redis.start();
+  EXPECT_FALSE(open(redis.url())->get(key(0)));
+  EXPECT_EQ(counted(), "misses=1 writes=1");
+}
+
+TEST_F(Backends, UploadsWaitForASlowServerAndTheCallerDoesNot) {
+  const Redis redis(box);
+  const auto remote = open(redis.url() + " data-timeout=1m");
+  redis.program.freeze();
+  for (int number = 0; number < 100; ++number) {
+    remote->put(key(number), entry(number, 10'000));
+  }
+  EXPECT_EQ(pool->pending(), 100U);
+  redis.program.thaw();
+  EXPECT_EQ(counted(), "writes=100");
+  EXPECT_EQ(pool->pending(), 0U);
+  for (int number = 0; number < 100; ++number) {
+    EXPECT_TRUE(remote->get(key(number)) == entry(number, 10'000));
+  }
+  EXPECT_EQ(files_in(box.root() + "/tmp"), 0);
+}
+
+TEST_F(Backends, AnEntryPastTheLimitIsNotUploaded) {
+  open(folder)->put(key(0), std::string(max_shared_entry_bytes + 1, 'x'));
+  EXPECT_EQ(counted(), "errors=1");
+  EXPECT_FALSE(box.exists("shared"));
+}
+
+TEST_F(Backends, ADeadServerCostsOneErrorAndTheNextIsUsed) {
+  const Port dead;
+  expect_failing("redis://" + secret + '@' + dead.address(), "Connection refused");
+  expect_failing("http://ci:" + secret + '@' + dead.address() + "/?sig=" + secret, "connect");
+  expect_failing("crsh:" + box.path("absent.sock"), "cannot connect");
+  upload(folder);
+  EXPECT_TRUE(open("http://" + dead.address() + ' ' + folder)->get(key(0)));
+  EXPECT_EQ(counted(), "errors=1 hits=1 writes=1");
+}
+
+TEST_F(Backends, AHungServerCostsOneTimeOut) {
+  const Redis redis(box);
+  const Nginx nginx(box);
+  redis.program.freeze();
+  nginx.program.freeze();
+  for (const std::string& url :
+       {redis.url(), nginx.url("/c"), "https://" + nginx.tls_port.address()}) {
+    expect_failing(url + brief, "raise data-timeout", one_timeout);
+    upload(url + " request-timeout=150ms", 100);
+    EXPECT_EQ(counted(), one_timeout);
+  }
+}
+
+TEST_F(Backends, ALyingServerGivesNothing) {
+  struct Lie {
+    std::string scheme;
+    std::string answer;
+    std::string cause;
+    std::string cost = "errors=1";
+    std::string endless_tail{};
+  };
+  const std::string ok = "HTTP/1.1 200 OK\r\n";
+  const std::string other = entry(77);
+  const std::string size = std::to_string(other.size());
+  const std::string flood(64 << 10, 'x');
+  const std::vector<Lie> lies{
+      {"http", ok + "\r\n<html>Please sign in</html>", "is not that entry", "errors=3"},
+      {"http", ok + "\r\n" + other, "is not that entry", "errors=3"},
+      {"http", ok + "\r\n", "is not that entry", "errors=3", flood},
+      {"http", ok + "Content-Length: 999\r\n\r\nshort", "partial"},
+      {"http", ok + "Content-Length: 999999999999\r\n\r\nx", "256 MiB"},
+      {"http", "HTTP/1.1 404 No\r\n\r\n", "does not end", "errors=1", flood},
+      {"http", "HTTP/1.1 503 " + secret + "\r\n\r\n", "HTTP 503", "errors=3"},
+      {"redis", '$' + size + "\r\n" + other + "\r\n", "is not that entry", "errors=3"},
+      {"redis", "$999\r\nshort", "closed"},
+      {"redis", "$999999999999\r\n", "256 MiB"},
+      {"redis", "*2000000000\r\n", "as Redis does"},
+      {"redis", ok, "as Redis does"},
+      {"redis", "+", "endless line", "errors=1", flood},
+      {"redis", "-ERR " + secret + "\r\n", "refused GET", "errors=3"}};
+  for (const Lie& lie : lies) {
+    SCOPED_TRACE(lie.answer);
+    const FakeServer server([&](const FakeServer::Send& send) {
+      send(lie.answer);
+      while (!lie.endless_tail.empty() && send(lie.endless_tail)) {
+      }
+    });
+    expect_failing(lie.scheme + "://" + server.port.address(), lie.cause, lie.cost);
+    pool = std::make_unique<RemotePool>(counters); // The next server may get the same port.
+  }
+}
+
+TEST_F(Backends, ATricklingServerIsAsGoodAsHung) {
+  const FakeServer server([](const FakeServer::Send& send) {
+    for (send("$100000\r\n"); send("x");) {
+      std::this_thread::sleep_for(10ms);
+    }
+  });
+  expect_failing("redis://" + server.port.address() + brief, "too slow", one_timeout);
+}
+
+TEST(Deadline, IsPutOffByProgressButNotPastTheRequestTimeOut) {
+  RemoteSpec spec;
+  spec.data_timeout = 6min;
+  spec.request_timeout = 15min;
+  Deadline deadline(spec, Direction::write);
+  const auto minutes_left = [&] { return (deadline.milliseconds_left() + 59'999) / 60'000; };
+  deadline.moved(Deadline::stride - 1);
+  EXPECT_EQ(minutes_left(), 6);
+  deadline.moved(1);
+  EXPECT_EQ(minutes_left(), 12);
+  deadline.moved(Deadline::stride);
+  EXPECT_EQ(minutes_left(), 15);
+}
+
+class StorageHelper : public Backends {
+protected:
+  StorageHelper() {
+    environment = box.environment;
+    environment.set("PATH", std::string(folder_of(STORAGE_HELPER)));
+  }
+
+  const std::string url = "test://ci:" + secret + "@bucket" + box.path("store");
+};
+
+TEST_F(StorageHelper, IsStartedWithItsParametersAndStopped) {
+  expect_working(url + " idle-timeout=2m @Region=far%20away @fast");
+  const std::string log = box.read("store.log");
+  for (const std::string& line :
+       Words{"URL=" + url, "IDLE_TIMEOUT=120", "NUM_ATTR=2", "ATTR_KEY_0=Region",
+             "ATTR_VALUE_0=far away", "ATTR_KEY_1=fast", "ATTR_VALUE_1=true"}) {
+    EXPECT_THAT(log, HasSubstr("CRSH_" + line + '\n'));
+  }
+  EXPECT_TRUE(box.exists("store/" + name(1)));
+  EXPECT_EQ(box.processes().size(), 1U);
+  pool.reset();
+  EXPECT_TRUE(box.processes().empty());
+  EXPECT_EQ(box.must("find .. -type s").out, "");
+}
+
+TEST_F(StorageHelper, IsStartedAgainAfterItHasEnded) {
+  upload(url);
+  ASSERT_EQ(box.processes().size(), 1U);
+  kill(box.processes()[0], SIGKILL);
+  ASSERT_TRUE(eventually([&] { return box.processes().empty(); }));
+  EXPECT_TRUE(open(url)->get(key(0)));
+  EXPECT_EQ(counted(), "hits=1 writes=1");
+}
+
+TEST_F(StorageHelper, CanBeNamedOrRunningAlready) {
+  expect_working("other://" + box.path("named") + " helper=" STORAGE_HELPER);
+  Program helper;
+  helper.start(box, "env CRSH_IPC_ENDPOINT=$PWD/h.sock CRSH_URL=" + url + " " STORAGE_HELPER,
+               "grep -q '00010000.* " + box.path("h.sock") + "$' /proc/net/unix");
+  expect_working("crsh:" + box.path("h.sock"));
+}
+
+TEST_F(StorageHelper, FaultsAreCountedAndNamed) {
+  expect_failing("absent://" + secret + "@bucket", "ccache-storage-absent is not installed");
+  expect_failing(url + " @fault=start", "ended with status 5");
+  expect_failing(url + " @fault=version", "protocol version 1");
+  expect_failing(url + " @fault=capability", "get and put");
+  expect_failing(url + " @fault=nonsense", "not in the protocol");
+  expect_failing(url + " @fault=huge", "256 MiB");
+  expect_failing(url + " @fault=error", "the helper says: no entry to test:", "errors=3");
+  expect_failing(url + " @fault=silence" + brief, "silent", one_timeout);
+}
+
+// The tests above rest on this helper's reading of the protocol, so ccache has to agree with it.
+TEST_F(StorageHelper, AlsoServesTheRealCcache) {
+  box.write("unit.c", "int f(void) { return 1; }\n");
+  box.environment.set("XDG_RUNTIME_DIR", box.root());
+  box.environment.set("CCACHE_REMOTE_STORAGE", url + " helper=" STORAGE_HELPER);
+  const Ran second = box.must("CCACHE_DIR=$PWD/a ccache gcc -c unit.c; export CCACHE_DIR=$PWD/b; "
+                              "ccache gcc -c unit.c; ccache --print-stats");
+  EXPECT_THAT(second.out, HasSubstr("remote_storage_hit\t1\n"));
+}
+
+} // namespace
+} // namespace nvcc_lite::testing
