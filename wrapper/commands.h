@@ -13,9 +13,4 @@ bool is_command(std::string_view word);
 // Returns the exit status; throws on the user's errors.
 int run_command(const Words& arguments, const Environment& environment, Config inherited);
 
-// Until main.cpp calls the form above.
-inline int run_command(const Words& arguments, const Config&, const Environment& environment) {
-  return run_command(arguments, environment, {});
-}
-
 } // namespace nvcc_lite
