@@ -24,10 +24,13 @@ std::string listed(Words items) {
   return join(items, ", ");
 }
 
+// Leaves the working folder out of the paths in `text`.
+std::string from_here(const std::string& text) {
+  return replace_all(' ' + text, ' ' + as_journal_text(current_folder()) + '/', " ").substr(1);
+}
+
 std::string shortened(const std::string& path) {
-  const std::string folder = as_journal_text(current_folder()) + '/';
-  const std::string normal = normal_path("/", path);
-  return normal.starts_with(folder) ? normal.substr(folder.size()) : normal;
+  return from_here(normal_path("/", path));
 }
 
 template <typename Matches>
@@ -139,7 +142,7 @@ Section explanation(const CompileRecord& call, const Words& other_outputs) {
                   (call.output.empty() ? "" : " -> " + shortened(call.output))};
   const auto add = [&](const char* label, const std::string& text) {
     if (!text.empty()) {
-      section.rows.push_back({label, text});
+      section.rows.push_back({label, from_here(text)});
     }
   };
   add("Result", result_of(call));
@@ -147,7 +150,9 @@ Section explanation(const CompileRecord& call, const Words& other_outputs) {
     add("Why", std::string(describe(*call.bypass)) +
                    (call.detail.empty() ? "" : " (" + call.detail + ')'));
   }
-  add("Why", listed(call.causes));
+  for (const std::string& cause : call.causes) {
+    add(&cause == call.causes.data() ? "Why" : "", cause);
+  }
   add("Ran", steps_from(call, StepSource::ran));
   const std::string unchanged = steps_from(call, StepSource::fingerprint);
   add("Reused", unchanged.empty() ? "" : unchanged + ", since the device code did not change");

@@ -49,7 +49,9 @@ function commonFolder(paths) {
 }
 
 const sourceFolder = commonFolder(build.calls.map(call => call.source).filter(Boolean));
+const shortened = text => sourceFolder.length > 1 ? text.replaceAll(sourceFolder, '') : text;
 
+for (const cause of build.causes) cause.name = shortened(cause.name);
 for (const call of build.calls) {
   call.steps = call.steps.map(([name, arch, source, start, time, cpu, peak, lane]) => (
     {name, arch, source, start: call.start + start, time, cpu, peak, lane, call}));
@@ -57,7 +59,8 @@ for (const call of build.calls) {
   call.cpu = sum(call.ran, step => step.cpu);
   call.peak = most(call.ran, step => step.peak);
   call.name = call.source.slice(sourceFolder.length) || `(${fileName(call.compiler)})`;
-  call.why = call.bypass ? [call.bypass_meaning + (call.detail && ` (${call.detail})`)] : call.causes;
+  call.why = call.bypass ? [call.bypass_meaning + (call.detail && ` (${call.detail})`)]
+    : call.causes.map(shortened);
 }
 
 const byId = id => document.getElementById(id);

@@ -34,8 +34,8 @@ function showTable(parent, rows, columns, {empty = '', page = 10} = {}) {
     column.value ? element('button', {onclick: () => sortBy(column)}, column.title) : '',
     {style: column.width ? `width: ${column.width}px` : '',
      ariaSort: column === sortedBy ? (direction > 0 ? 'ascending' : 'descending') : null});
-  const line = row => element('tr', {}, ...columns.map(column => cell('td', column,
-    column.show(row), column.value && !column.numeric ? {title: column.value(row)} : {})));
+  const line = row =>
+    element('tr', {}, ...columns.map(column => cell('td', column, column.show(row))));
 
   function render() {
     if (!rows.length) return parent.replaceChildren(element('p', {className: 'quiet'}, empty));
@@ -87,7 +87,7 @@ function showFigures() {
   const figures = [
     ['Wall time', duration(build.time), countOf(calls.length, 'call')],
     ['Hit rate', percent(hits, calls.length - count('bypass')),
-     `${countOf(hits, 'hit')}, ${count('partial')} partial, ${count('miss')} missed`],
+     `${countOf(hits, 'hit')}, ${count('partial').toLocaleString('en')} partial`],
     ['CPU time', duration(build.cpu), countOf(sum(build.steps, step => step.count), 'step') + ' ran'],
     ['CPU time saved', duration(sum(calls, call => call.saved)), 'by what was reused'],
     ['Peak memory', size(most(calls, call => call.peak)), 'of the largest step'],
@@ -105,7 +105,7 @@ function showFigures() {
 
 function showSums() {
   const name = title => textColumn(title, row => row.name);
-  const cpuBar = rows => barColumn(rows, row => row.cpu, 110);
+  const cpuBar = rows => barColumn(rows, row => row.cpu, 80);
   const costs = (rows, first) => [first, countColumn('Ran', row => row.count),
     countColumn('Reused', row => row.reused), peakColumn, cpuColumn, cpuBar(rows)];
   const calls = countColumn('Calls', row => row.count);
@@ -132,9 +132,9 @@ function showUnits() {
     textColumn('Unit', call => call.name, 0,
       call => element('button', {onclick: () => showUnit(call)}, call.name)),
     textColumn('Result', label, 104, call => marked(outcomes[call.outcome].colour, label(call))),
-    textColumn('Why', call => call.why.join('; '), 260),
+    textColumn('Why', call => call.why.join('; ')),
     numberColumn('Wall time', call => call.time, duration, 108), peakColumn, cpuColumn,
-    barColumn(units, call => call.cpu, 110),
+    barColumn(units, call => call.cpu, 80),
   ], {empty: 'No unit fits the filter.', page: 25});
 }
 
