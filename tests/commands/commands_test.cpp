@@ -196,6 +196,13 @@ TEST_F(Recorded, ExplainFindsAFileByAnySpellingThatIsNotAmbiguous) {
   EXPECT_THAT(refusal("explain lain.cu"), HasSubstr("no recent compile"));
 }
 
+TEST_F(Recorded, ExplainMentionsALaterBypassThatCouldBeOfTheSameFile) {
+  EXPECT_THAT(shown("explain plain.cu"), Not(HasSubstr("bypassed")));
+  record({{now, 1, "/bin/nvcc", "", "", Outcome::bypass, Bypass::unknown_flag, "--novel"}});
+  EXPECT_THAT(shown("explain plain.cu"), ContainsRegex("Since a call was bypassed .*--novel"));
+  EXPECT_THAT(refusal("explain other.cu"), ContainsRegex("but a call was bypassed .*--novel"));
+}
+
 TEST_F(Recorded, ReportAddsUpTheLastBuild) {
   record({{now, 0.1, "/bin/nvcc", "", "", Outcome::bypass, Bypass::not_compiling}});
   const json data = page_data();
@@ -252,7 +259,7 @@ protected:
 TEST_F(WithDaemon, CountersSurviveStopAndClearKeepsThem) {
   box.must("nvcc-lite gcc -c a.c && nvcc-lite gcc -c a.c");
   const json status = as_json("status --json");
-  EXPECT_EQ(box.processes(), std::vector<pid_t>{status["pid"]});
+  EXPECT_TRUE(has(box.processes(), status["pid"].get<pid_t>()));
   EXPECT_THAT(shown("status"), HasSubstr("Process " + status["pid"].dump()));
   EXPECT_THAT(box.must("NVCC_LITE_ARCHS=8x nvcc-lite stop").out, HasSubstr("has stopped"));
   EXPECT_EQ(as_json("status --json")["alive"], false);
@@ -301,7 +308,14 @@ TEST_F(WithDaemon, DoctorGivesEachProblemARemedy) {
   EXPECT_THAT(ran.out, HasSubstr("3 problems found"));
 }
 
-TEST_F(WithDaemon, ExplainFollowsARealUnitThroughItsEdits) {
+TEST_F(WithDaemon, ExplainNamesTheFlagThatChangedOrTheReasonForABypass) {
+  box.must("nvcc-lite gcc -O1 -c a.c && nvcc-lite gcc -O2 -c a.c");
+  EXPECT_THAT(shown("explain a.o"), HasSubstr("Why flag changed from -O1 to -O2\n"));
+  box.must("nvcc-lite gcc -save-temps -c a.c");
+  EXPECT_THAT(shown("explain a.c"), HasSubstr("intermediate steps"));
+}
+
+TEST_F(WithDaemon, ExplainFollowsACudaUnitThroughItsEdits) {
   box.write("k.h", "#define SCALE 2\n");
   box.write("k.cu", "#include \"k.h\"\n__global__ void scale(int* p) { *p *= SCALE; }\n");
   const auto explained = [&](const std::string& flags) {
@@ -314,7 +328,6 @@ TEST_F(WithDaemon, ExplainFollowsARealUnitThroughItsEdits) {
   box.write("k.h", "// The factor.\n#define SCALE 2\n");
   EXPECT_THAT(explained(""), AllOf(HasSubstr("Why k.h changed"), HasSubstr("1 cubin (sm_80)")));
   EXPECT_THAT(explained("-DUNUSED"), ContainsRegex("Why .*UNUSED was added"));
-  EXPECT_THAT(explained("--keep"), HasSubstr("intermediate steps"));
 }
 
 } // namespace

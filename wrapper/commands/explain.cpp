@@ -5,6 +5,7 @@
 #include "wrapper/commands/format.h"
 #include "wrapper/shim.h"
 
+#include <array>
 #include <ctime>
 #include <set>
 
@@ -137,7 +138,26 @@ std::string route_of(const CompileRecord& call) {
   return reason.empty() ? "" : "needs the device compiler: " + reason;
 }
 
-Section explanation(const CompileRecord& call, const Words& other_outputs) {
+std::string bypass_of(const CompileRecord& call) {
+  return !call.bypass ? ""
+                      : std::string(describe(*call.bypass)) +
+                            (call.detail.empty() ? "" : " (" + call.detail + ')');
+}
+
+// A call may be bypassed before its source is known, and so may be the one that is asked about.
+std::string unnamed_bypass_after(const Calls& journal, double time) {
+  constexpr std::array no_compiles{Bypass::not_compiling, Bypass::linking, Bypass::preprocessing};
+  const auto found = std::find_if(journal.rbegin(), journal.rend(), [&](const CompileRecord& call) {
+    return call.start > time && call.source.empty() && call.bypass &&
+           !has(no_compiles, call.bypass);
+  });
+  return found == journal.rend()
+             ? ""
+             : "a call was bypassed before its source was known: " + bypass_of(*found);
+}
+
+Section explanation(const CompileRecord& call, const Words& other_outputs,
+                    const std::string& later) {
   Section section{shortened(call.source) +
                   (call.output.empty() ? "" : " -> " + shortened(call.output))};
   const auto add = [&](const char* label, const std::string& text) {
@@ -146,12 +166,9 @@ Section explanation(const CompileRecord& call, const Words& other_outputs) {
     }
   };
   add("Result", result_of(call));
-  if (call.bypass) {
-    add("Why", std::string(describe(*call.bypass)) +
-                   (call.detail.empty() ? "" : " (" + call.detail + ')'));
-  }
+  add("Why", bypass_of(call));
   for (const std::string& cause : call.causes) {
-    add(&cause == call.causes.data() ? "Why" : "", cause);
+    add(section.rows.size() == 1 ? "Why" : "", cause);
   }
   add("Ran", steps_from(call, StepSource::ran));
   const std::string unchanged = steps_from(call, StepSource::fingerprint);
@@ -167,6 +184,7 @@ Section explanation(const CompileRecord& call, const Words& other_outputs) {
           (call.saved_seconds > 0 ? "; saved " + format_seconds(call.saved_seconds) + " of CPU time"
                                   : ""));
   add("Also into", listed(other_outputs));
+  add("Since", later);
   return section;
 }
 
@@ -177,10 +195,12 @@ void explain_file(const Settings& settings, const std::string& name) {
   const Calls calls = name.empty() ? calls_on(journal, [](const std::string&) { return true; })
                                    : calls_named(journal, name);
   if (calls.empty()) {
-    throw std::runtime_error("no recent compile " +
-                             (name.empty() ? "" : "of " + printable(name) + ' ') +
-                             "is recorded in " + settings.cache_dir +
-                             " (build through nvcc-lite first, with the stats setting on)");
+    const std::string unnamed = printable(unnamed_bypass_after(journal, 0));
+    throw std::runtime_error(
+        "no recent compile " + (name.empty() ? "" : "of " + printable(name) + ' ') +
+        "is recorded in " + settings.cache_dir +
+        (unnamed.empty() ? " (build through nvcc-lite first, with the stats setting on)"
+                         : ", but " + unnamed));
   }
   const CompileRecord& last = calls.back();
   std::set<std::string> other_outputs;
@@ -189,7 +209,8 @@ void explain_file(const Settings& settings, const std::string& name) {
       other_outputs.insert(shortened(call.output));
     }
   }
-  print(as_text({explanation(last, {other_outputs.begin(), other_outputs.end()})}));
+  print(as_text({explanation(last, {other_outputs.begin(), other_outputs.end()},
+                             unnamed_bypass_after(journal, last.start))}));
 }
 
 } // namespace nvcc_lite
