@@ -98,7 +98,8 @@ bool search_reaches(std::string folder, std::string_view top, const Sources& sou
       return true;
     }
     device = status.st_dev;
-    if (std::ranges::any_of(markers, [&](auto& name) { return exists(folder + '/' + name); })) {
+    if (std::ranges::any_of(markers,
+                            [&](auto& name) { return exists(absolute_in(folder, name)); })) {
       return false;
     }
   }
