@@ -1,0 +1,21 @@
+// A gcc or clang command line that compiles one C or C++ source to an object.
+#pragma once
+
+#include "compilers/gcc/flags.h"
+#include "compilers/shared/outputs.h"
+
+namespace nvcc_lite {
+
+struct GccCommand {
+  HostFlags flags{}; // With base_dir applied. The source is among them, since -x acts by position.
+  std::string source{};
+  Outputs outputs{};
+
+  // What is passed on to the compiler: all but the outputs and -c.
+  Words arguments() const;
+  KeyedCommand key(const Job& job) const;
+};
+
+Expected<GccCommand> read_gcc_command(const Request& request);
+
+} // namespace nvcc_lite

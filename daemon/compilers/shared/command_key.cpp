@@ -1,0 +1,122 @@
+#include "compilers/shared/command_key.h"
+
+#include <filesystem>
+
+namespace nvcc_lite {
+namespace {
+
+bool steers(std::string_view name) {
+  return is_one_of(name, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH",
+                          "GCC_EXEC_PREFIX", "GCC_COMPARE_DEBUG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
+                          "SOURCE_DATE_EPOCH", "SDKROOT", "INCLUDES", "SYSTEM_INCLUDES",
+                          "CUDAFE_FLAGS", "PTXAS_FLAGS", "CUDACC_FLAGS", "OPENCC_FLAGS"}) ||
+         (starts_with_any(name, {"NVCC_", "NV_NVVM", "NVVM", "LIBNVVM", "CICC", "OCG", "CCC_",
+                                 "CLANG_CONFIG", "CLANG_NO_", "PTXAS_", "LLVM_OVERRIDE"}) &&
+          !name.starts_with("NVCC_LITE_"));
+}
+
+bool is_below(std::string_view path, std::string_view folder) {
+  folder = folder.substr(0, folder.find_last_not_of('/') + 1);
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+} // namespace
+
+Words steering_variables(const Environment& environment) {
+  Words found;
+  std::ranges::copy_if(environment.entries, std::back_inserter(found), [](std::string_view entry) {
+    return steers(entry.substr(0, entry.find('=')));
+  });
+  std::ranges::sort(found);
+  return found;
+}
+
+std::string relative_to_base(const Request& request, const std::string& path) {
+  const std::string& base = request.settings.base_dir;
+  if (base.empty() || !path.starts_with('/') || !is_below(path, base)) {
+    return path;
+  }
+  std::string relative =
+      std::filesystem::path(path).lexically_normal().lexically_relative(request.folder);
+  // Through a link, ".." may lead somewhere else.
+  return real_path(absolute_in(request.folder, relative)) == real_path(path) ? relative : path;
+}
+
+CommandKey::CommandKey(const Job& job) : request_(job.request), key_(job.key("command")) {
+  key_.add("compiler", request_.arguments[0]);
+  key_.add("variable", steering_variables(request_.environment));
+}
+
+void CommandKey::add_flag(std::string_view flag) {
+  if (contains(flag, "=native")) {
+    key_.add("processor", processor_identity());
+  }
+  if (contains(flag, "prefix-map")) {
+    const Words parts = split(flag, "=");
+    if (std::ranges::count(flag, '=') == 2 && parts.size() >= 2 && parts[1].starts_with('/') &&
+        parts[0].starts_with("-f") && !contains_any(flag, {"\"", "'", "\\", "$", " ", ","})) {
+      maps_.push_back({parts[0], parts[1], parts.size() > 2 ? parts[2] : ""});
+      key_.add("flag", parts[0] + "=...=" + maps_.back().to);
+      return;
+    }
+    keeps_roots_ = true;
+  }
+  key_.add("flag", flag);
+}
+
+void CommandKey::add_folder(std::string_view flag, std::string_view folder) {
+  key_.add(flag, roots_.add_folder(folder));
+}
+
+void CommandKey::add_file(std::string_view flag, std::string_view file) {
+  key_.add(flag, roots_.add_file(file));
+}
+
+// What a map does to a name depends only on how its prefix lies to the folder that holds the name.
+void CommandKey::add_relations(const PrefixMap& map) {
+  Words folders = roots_.spellings();
+  bool related = request_.folder.starts_with(map.from) && map.from.size() > 1;
+  for (const std::string& folder : folders) {
+    const auto [in_from, in_folder] = std::ranges::mismatch(map.from, folder);
+    const bool nested = in_from == map.from.end() || in_folder == folder.end();
+    key_.add("mapping", nested ? std::string(in_from, map.from.end()) + '|' +
+                                     std::string(in_folder, folder.end())
+                               : "none");
+    related |= nested;
+  }
+  // Such a prefix may also cover the compiler's own folders.
+  if (!related || map.from == "/" || starts_with_any(map.from, {"/usr", "/opt"})) {
+    key_.add("mapped prefix", map.from);
+  }
+}
+
+std::string CommandKey::recorded_folder() const {
+  if (!request_.settings.hash_dir) {
+    return {};
+  }
+  // The compilers write $PWD where it names the working folder.
+  const std::string spelled = request_.environment.get("PWD");
+  const bool agrees = spelled != request_.folder && spelled.starts_with('/') &&
+                      real_path(spelled) == request_.folder;
+  const std::string folder = agrees ? spelled : request_.folder;
+  // gcc and clang choose differently among several maps, so each one's result counts.
+  Words mapped;
+  for (const PrefixMap& map : maps_) {
+    if (map.flag != "-fmacro-prefix-map" && is_below(folder, map.from)) {
+      mapped.push_back(map.to + folder.substr(std::min(map.from.size(), folder.size())));
+    }
+  }
+  return mapped.empty() ? folder : join(mapped, "\n");
+}
+
+KeyedCommand CommandKey::finish() && {
+  for (const PrefixMap& map : maps_) {
+    add_relations(map);
+  }
+  if (keeps_roots_) {
+    key_.add("root", roots_.spellings());
+  }
+  return {std::move(key_), std::move(roots_), recorded_folder()};
+}
+
+} // namespace nvcc_lite

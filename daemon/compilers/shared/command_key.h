@@ -1,0 +1,42 @@
+// Builds the key of a command line, with the checkout's folders left out as Roots.
+#pragma once
+
+#include "engine/whole_cache.h"
+
+namespace nvcc_lite {
+
+// The variables of the caller that steer a compiler, sorted, as NAME=value.
+Words steering_variables(const Environment& environment);
+
+// With base_dir, a path below it becomes relative to the working folder.
+std::string relative_to_base(const Request& request, const std::string& path);
+
+class CommandKey {
+public:
+  explicit CommandKey(const Job& job);
+
+  void add_flag(std::string_view flag);
+  void add_folder(std::string_view flag, std::string_view folder);
+  void add_file(std::string_view flag, std::string_view file);
+  void add(std::string_view label, std::string_view value) { key_.add(label, value); }
+
+  KeyedCommand finish() &&;
+
+private:
+  struct PrefixMap {
+    std::string flag;
+    std::string from;
+    std::string to;
+  };
+
+  std::string recorded_folder() const;
+  void add_relations(const PrefixMap& map);
+
+  const Request& request_;
+  Key key_;
+  Roots roots_;
+  std::vector<PrefixMap> maps_;
+  bool keeps_roots_ = false;
+};
+
+} // namespace nvcc_lite

@@ -1,0 +1,90 @@
+#include "compilers/shared/depfile.h"
+
+namespace nvcc_lite {
+namespace {
+
+std::string wrap_like_gcc(const Words& targets, const Words& names) {
+  constexpr std::size_t width = 72;
+  std::string text;
+  std::size_t column = 0;
+  const auto put = [&](const std::string& name) {
+    if (column > 0) {
+      const bool breaks = column + name.size() > width;
+      text += breaks ? " \\\n " : " ";
+      column = breaks ? 1 : column + 1;
+    }
+    text += name;
+    column += name.size();
+  };
+  std::ranges::for_each(targets, put);
+  text += ':';
+  ++column;
+  std::ranges::for_each(names, put);
+  return text + '\n';
+}
+
+std::string wrap_like_clang(const Words& targets, const Words& names) {
+  constexpr std::size_t width = 75;
+  std::string text = join(targets, " ") + ':';
+  std::size_t column = text.size();
+  for (const std::string& name : names) {
+    if (column + name.size() + 3 > width) {
+      text += " \\\n ";
+      column = 2;
+    }
+    text.append(" ").append(name);
+    column += name.size() + 1;
+  }
+  return text + '\n';
+}
+
+} // namespace
+
+std::string quote_for_make(std::string_view name) {
+  if (name.find_first_of(" \t#$") == std::string_view::npos) {
+    return std::string(name);
+  }
+  std::string quoted;
+  for (const char c : name) {
+    quoted += c == '$' ? "$" : c == ' ' || c == '\t' || c == '#' ? "\\" : "";
+    quoted += c;
+  }
+  return quoted;
+}
+
+std::string render_depfile(const Depfile& depfile, const Words& dependencies, DepfileStyle style) {
+  Words names;
+  names.reserve(dependencies.size());
+  for (const std::string& name : dependencies) {
+    names.push_back(style == DepfileStyle::nvcc ? replace_all(name, " ", "\\ ")
+                                                : quote_for_make(name));
+  }
+  std::string text = style == DepfileStyle::gcc ? wrap_like_gcc(depfile.targets, names)
+                     : style == DepfileStyle::clang
+                         ? wrap_like_clang(depfile.targets, names)
+                         : join(depfile.targets, " ") + " : " + join(names, " \\\n    ") + '\n';
+  for (std::size_t index = 1; depfile.phony_headers && index < names.size(); ++index) {
+    text.append(style == DepfileStyle::gcc ? "" : "\n").append(names[index]).append(":\n");
+  }
+  return text;
+}
+
+Words parse_depfile(std::string_view text) {
+  Words names(1);
+  text.remove_prefix(std::min(text.find(':'), text.size()));
+  for (std::size_t at = 1; at < text.size() && text[at] != '\n'; ++at) {
+    const std::string_view pair = text.substr(at, 2);
+    if (is_one_of(pair, {"\\ ", "\\\t", "\\#", "$$"})) {
+      names.back() += text[++at];
+    } else if (pair == "\\\n" || text[at] == ' ') {
+      at += pair == "\\\n" ? 1 : 0;
+      names.emplace_back();
+    } else {
+      names.back() += text[at];
+    }
+  }
+  std::erase(names, "");
+  return names;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,45 @@
+// Reads a relocatable ELF object, and replaces one of its sections.
+#pragma once
+
+#include <elf.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nvcc_lite {
+
+struct ElfSymbol {
+  enum class Scope : std::uint8_t { local, weak, global };
+
+  std::string_view name;
+  Scope scope = Scope::local;
+  bool defined = false;
+};
+
+// A view: it lasts as long as the bytes. It throws FormatError for all but 64-bit little-endian
+// ELF.
+class ElfObject {
+public:
+  explicit ElfObject(std::string_view bytes);
+
+  static bool recognizes(std::string_view bytes);
+
+  std::optional<std::string_view> section(std::string_view name) const;
+  std::vector<ElfSymbol> symbols() const;
+
+  // The sections after it move, as if the assembler had been given the new contents.
+  std::string with_section(std::string_view name, std::string_view contents) const;
+
+private:
+  std::string_view contents_of(const Elf64_Shdr& section) const;
+  std::string_view string_at(std::size_t table, std::size_t offset) const;
+  std::optional<std::size_t> index_of(std::string_view name) const;
+
+  std::string_view bytes_;
+  Elf64_Ehdr header_{};
+  std::vector<Elf64_Shdr> sections_;
+};
+
+} // namespace nvcc_lite

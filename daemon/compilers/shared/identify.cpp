@@ -1,0 +1,40 @@
+#include "compilers/shared/identify.h"
+
+#include "common/paths.h"
+#include "common/text.h"
+#include "common/unique_fd.h"
+
+#include <elf.h>
+#include <fcntl.h>
+
+namespace nvcc_lite {
+namespace {
+
+// A name is TARGET-NAME-VERSION, and both ends may be absent.
+CompilerKind kind_by_name(std::string_view path) {
+  Words parts = split(file_name(path), "-");
+  while (!parts.empty() && (is_digit(parts.back()[0]) || parts.back() == "posix")) {
+    parts.pop_back();
+  }
+  if (parts.empty()) {
+    return CompilerKind::other;
+  }
+  if (is_one_of(parts.back(), {"gcc", "g++", "cc", "c++", "clang", "clang++"})) {
+    return CompilerKind::gcc_like;
+  }
+  return parts.back() == "nvcc" ? CompilerKind::nvcc : CompilerKind::other;
+}
+
+} // namespace
+
+CompilerKind identify(const std::string& path) {
+  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string magic(SELFMAG, '\0');
+  if (!file || read(file.get(), magic.data(), magic.size()) != SELFMAG || magic != ELFMAG) {
+    return CompilerKind::other;
+  }
+  const CompilerKind kind = kind_by_name(path);
+  return kind == kind_by_name(real_path(path).value_or("")) ? kind : CompilerKind::other;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,93 @@
+#include "compilers/shared/verify.h"
+
+#include "compilers/shared/elf.h"
+
+#include <spdlog/spdlog.h>
+
+#include <random>
+#include <set>
+
+namespace nvcc_lite {
+namespace {
+
+// Lines are compared in no order, since nvcc's own threads shuffle them.
+bool says_the_same(const std::string& ours, const std::string& plain, bool may_say_more) {
+  Words our_lines = split(ours, "\n");
+  Words plain_lines = split(plain, "\n");
+  for (Words* lines : {&our_lines, &plain_lines}) {
+    std::erase_if(*lines, [](const std::string& line) {
+      return contains_any(line, {"Compile time = ", "tmpxft_", ".cudafe1.", ".ptx, line"});
+    });
+    std::ranges::sort(*lines);
+  }
+  return may_say_more ? std::ranges::includes(plain_lines, our_lines) : our_lines == plain_lines;
+}
+
+std::optional<std::string> find_difference(const Product& ours, const PlainRun& plain,
+                                           const StepResult& result) {
+  if (!result.process.succeeded()) {
+    return "the plain compiler fails";
+  }
+  const Diagnostics& said = result.diagnostics();
+  if (!says_the_same(ours.diagnostics.out + ours.diagnostics.err, said.out + said.err,
+                     plain.passes_skipped)) {
+    return "the diagnostics differ";
+  }
+  if (plain.writes_depfile &&
+      !says_the_same(join(ours.dependencies, "\n"),
+                     join(parse_depfile(result.output(verify_depfile).read()), "\n"),
+                     plain.passes_skipped)) {
+    return "the dependencies differ";
+  }
+  return plain.compare(result.output(verify_output).map().text());
+}
+
+} // namespace
+
+bool chosen_for_verifying(const Job& job) {
+  const double share = job.settings().verify;
+  if (share <= 0) {
+    return false;
+  }
+  std::random_device entropy;
+  return std::bernoulli_distribution(share)(entropy);
+}
+
+std::optional<Refusal> verify(Job& job, const Product& ours, const PlainRun& plain,
+                              Reply& otherwise) {
+  Step step{{"verify"}, {job.request.arguments[0]}, plain.arguments};
+  step.outputs = {std::string(verify_output)};
+  if (plain.writes_depfile) {
+    step.outputs.emplace_back(verify_depfile);
+  }
+  const auto difference = find_difference(ours, plain, job.try_run(step));
+  job.record.verified = true;
+  if (!difference) {
+    return std::nullopt;
+  }
+  spdlog::error("verify: {}: {}", job.record.source, *difference);
+  otherwise.err +=
+      fmt::format("nvcc-lite: *** VERIFY FAILED for {}: {}. The plain compiler's result "
+                  "is used. Please report this, and run `nvcc-lite clear`. ***\n",
+                  job.record.source, *difference);
+  return Refusal{Bypass::verify_differed, *difference};
+}
+
+std::optional<std::string> compare_symbols(std::string_view ours, std::string_view plain,
+                                           const std::function<bool(std::string_view)>& ignored) {
+  const auto list = [&](std::string_view object) {
+    std::set<std::pair<std::string_view, bool>> names;
+    for (const ElfSymbol& symbol : ElfObject(object).symbols()) {
+      if (symbol.scope != ElfSymbol::Scope::local && !ignored(symbol.name)) {
+        names.emplace(symbol.name, symbol.defined);
+      }
+    }
+    return names;
+  };
+  std::vector<std::pair<std::string_view, bool>> odd;
+  std::ranges::set_symmetric_difference(list(ours), list(plain), std::back_inserter(odd));
+  return odd.empty() ? std::nullopt
+                     : std::optional(fmt::format("only one has the symbol {}", odd[0].first));
+}
+
+} // namespace nvcc_lite

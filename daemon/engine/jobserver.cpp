@@ -1,0 +1,65 @@
+#include "engine/jobserver.h"
+
+#include "common/text.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <tuple>
+
+namespace nvcc_lite {
+namespace {
+
+// Opening it anew gives a description of our own, which can be non-blocking while make's is not.
+UniqueFd open_pipe(const std::string& reader, const std::string& writer) {
+  struct stat from {};
+  struct stat to {};
+  const bool one_pipe = stat(reader.c_str(), &from) == 0 && stat(writer.c_str(), &to) == 0 &&
+                        S_ISFIFO(from.st_mode) && from.st_ino == to.st_ino;
+  return UniqueFd(one_pipe ? open(reader.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1);
+}
+
+} // namespace
+
+JobSlots::JobSlots(std::string_view makeflags, pid_t shim) {
+  std::string address;
+  for (const std::string& word : split(makeflags)) {
+    if (word == "--") {
+      break; // Variable assignments follow.
+    }
+    if (starts_with_any(word, {"--jobserver-auth=", "--jobserver-fds="})) {
+      address = word.substr(word.find('=') + 1);
+      limited_ = true;
+    }
+  }
+  const Words descriptors = split(address, ",");
+  if (address.starts_with("fifo:")) {
+    pipe_ = open_pipe(address.substr(5), address.substr(5));
+  } else if (descriptors.size() == 2 && parse_number<unsigned>(descriptors[0]) &&
+             parse_number<unsigned>(descriptors[1])) {
+    const std::string folder = "/proc/" + std::to_string(shim) + "/fd/";
+    pipe_ = open_pipe(folder + descriptors[0], folder + descriptors[1]);
+  }
+}
+
+bool JobSlots::try_take() {
+  if (limited_ && taken_ > 0) {
+    char token = 0;
+    if (!pipe_ || read(pipe_.get(), &token, 1) != 1) {
+      return false;
+    }
+    tokens_.push_back(token);
+  }
+  ++taken_;
+  return true;
+}
+
+void JobSlots::give_back() {
+  --taken_;
+  if (!tokens_.empty()) {
+    std::ignore = write(pipe_.get(), &tokens_.back(), 1);
+    tokens_.pop_back();
+  }
+}
+
+} // namespace nvcc_lite

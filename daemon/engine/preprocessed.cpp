@@ -1,0 +1,196 @@
+#include "engine/preprocessed.h"
+
+#include "engine/lexing.h"
+
+#include <unordered_map>
+
+namespace nvcc_lite {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+std::string unescape(std::string_view text) {
+  std::string name;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\\' || at + 1 == text.size()) {
+      name.push_back(text[at]);
+    } else if (unsigned code = 0; at + 3 < text.size() && is_digit(text[at + 1])) {
+      std::from_chars(&text[at + 1], &text[at + 1] + 3, code, 8);
+      name.push_back(static_cast<char>(code));
+      at += 3;
+    } else {
+      const char escaped = text[++at];
+      name.push_back(escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped);
+    }
+  }
+  return name;
+}
+
+// The end of the line that starts `text`, past any newline inside a raw string.
+std::size_t end_of_tokens(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find_first_of("\"'\n", at)) != npos;) {
+    if (text[at] == '\n') {
+      return at;
+    }
+    at = skip_literal(text, at);
+  }
+  return text.size();
+}
+
+bool has_shape(std::string_view text, std::size_t at, std::string_view shape) {
+  return std::ranges::equal(text.substr(at, shape.size()), shape, [](char c, char wanted) {
+    return wanted == '9' ? is_digit(c) : c == wanted;
+  });
+}
+
+bool could_show_clock(std::string_view literals) {
+  for (std::size_t at = 0; at + 4 < literals.size(); ++at) {
+    if (is_digit(literals[at + 1]) &&
+        (has_shape(literals, at, ":99:99") || has_shape(literals, at, " 9999\"") ||
+         has_shape(literals, at, " 9999\\"))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool has_position_builtin(std::string_view text) {
+  constexpr std::string_view prefix = "__builtin_";
+  for (std::size_t at = 0; (at = find_in(text, prefix, at)) != npos;) {
+    at += prefix.size();
+    if (starts_with_any(text.substr(at), {"LINE", "COLUMN", "FILE", "source_location"})) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Names such as <built-in>, and the working folder that gcc notes under -g.
+bool is_pseudo_file(std::string_view name) {
+  return (name.starts_with('<') && name.ends_with('>')) || name.ends_with("//");
+}
+
+// Tracks how deep a line is inside "#if 0".
+class DisabledBlocks {
+public:
+  bool hides(std::string_view line) {
+    if (line.starts_with("#if") && (depth_ > 0 || line == "#if 0")) {
+      ++depth_;
+    } else if (depth_ > 0 && line.starts_with("#endif")) {
+      --depth_;
+      return true;
+    } else if (depth_ == 1 && line.starts_with("#el")) {
+      depth_ = 0;
+    }
+    return depth_ > 0;
+  }
+
+private:
+  unsigned depth_ = 0;
+};
+
+} // namespace
+
+std::optional<TextLine> TextReader::next() {
+  if (rest_.empty()) {
+    return std::nullopt;
+  }
+  const std::string_view from_here = rest_;
+  TextLine line{TextLine::Kind::tokens, take_line(rest_), next_number_++};
+  if (line.text.starts_with('#') && read_marker(line)) {
+    return line;
+  }
+  if (line.text.find_first_not_of(' ') == npos) {
+    line.kind = TextLine::Kind::blank;
+  } else if (line.text.find('"') != npos && contains(line.text, "R\"")) {
+    line.text = from_here.substr(0, end_of_tokens(from_here));
+    rest_ = from_here.substr(std::min(line.text.size() + 1, from_here.size()));
+    next_number_ += std::ranges::count(line.text, '\n');
+  }
+  return line;
+}
+
+bool TextReader::read_marker(TextLine& line) {
+  const std::string_view text = line.text;
+  const std::size_t start = text.starts_with("# ") ? 2 : text.starts_with("#line ") ? 6 : 0;
+  const auto parsed = std::from_chars(text.data() + start, text.data() + text.size(), line.number);
+  if (parsed.ec != std::errc()) {
+    return false;
+  }
+  line.kind = TextLine::Kind::marker;
+  next_number_ = line.number;
+  const std::size_t open = text.find('"');
+  const std::size_t close = text.rfind('"');
+  if (open < close) {
+    const std::string_view name = text.substr(open + 1, close - open - 1);
+    const std::string_view flags = text.substr(close + 1);
+    if (name.find('\\') == npos) {
+      file_ = name;
+    } else {
+      file_ = unescape(name);
+    }
+    system_ = flags.find('3') != npos;
+    line.names_file = true;
+    line.enters = flags.find('1') != npos;
+  }
+  return true;
+}
+
+Digest TextSummary::exact() const {
+  Hasher hasher;
+  hasher.update(tokens);
+  for (const TextFile& file : files) {
+    hasher.update_field(file.name);
+    hasher.update(file.positions);
+  }
+  return hasher.digest();
+}
+
+TextSummary summarize(std::string_view text, TextKind kind, std::string* literals) {
+  TextSummary summary;
+  std::unordered_map<std::string, std::size_t> indices;
+  std::optional<std::size_t> current;
+  std::string strings;
+  Hasher tokens;
+  DisabledBlocks disabled;
+  TextReader reader(text);
+  while (const auto line = reader.next()) {
+    if (line->names_file && is_pseudo_file(reader.file())) {
+      current.reset();
+    } else if (line->names_file) {
+      const auto [found, added] = indices.try_emplace(reader.file(), summary.files.size());
+      if (added) {
+        summary.files.push_back({reader.file(), 0, summary.files.empty(), reader.system()});
+      }
+      current = found->second;
+      summary.files[*current].read |= line->enters;
+    }
+    if (line->kind != TextLine::Kind::tokens ||
+        (kind == TextKind::generated && disabled.hides(line->text))) {
+      continue;
+    }
+    // A system header hides warnings, so that flag counts as part of the tokens.
+    Digest hash = Digest::of(line->text);
+    hash.low ^= reader.system() ? 1 : 0;
+    tokens.update(std::string_view(reinterpret_cast<const char*>(&hash), sizeof hash));
+    if (current) {
+      std::uint64_t& positions = summary.files[*current].positions;
+      positions =
+          ((positions ^ (positions >> 29)) + line->number) * 0x9E3779B97F4A7C15U + hash.high;
+    }
+    if (line->text.find('"') != npos) {
+      strings.append(line->text).push_back('\n');
+    }
+  }
+  summary.tokens = tokens.digest();
+  summary.bytes = text.size();
+  summary.reads_positions = has_position_builtin(text);
+  summary.includes_binary = contains_any(strings, {".incbin", ".include \\\"", ".include \""});
+  summary.shows_clock = could_show_clock(strings);
+  if (literals != nullptr) {
+    *literals = std::move(strings);
+  }
+  return summary;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,51 @@
+// Intermediate files, and the folders that own them.
+#pragma once
+
+#include "common/unique_fd.h"
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+namespace nvcc_lite {
+
+// A read-only mapping of a file that nothing else writes to.
+class MappedFile {
+public:
+  explicit MappedFile(const std::string& path);
+  MappedFile(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view text() const { return text_; }
+
+private:
+  std::string_view text_;
+};
+
+// A finished intermediate file. It lasts as long as the folder that holds it.
+struct Blob {
+  std::string path{};
+
+  MappedFile map() const { return MappedFile(path); }
+  std::string read() const { return std::string(map().text()); }
+  std::size_t size() const;
+};
+
+class ScratchFolder {
+public:
+  explicit ScratchFolder(const std::string& parent);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::string& path() const { return path_; }
+  std::string new_folder();
+  Blob new_blob(std::string_view bytes);
+
+private:
+  std::string new_name();
+
+  std::string path_;
+  std::atomic<unsigned> count_ = 0;
+};
+
+} // namespace nvcc_lite

@@ -1,0 +1,5 @@
+add_executable(nvcc-lited bookkeeper.cpp doctor.cpp janitor.cpp listener.cpp main.cpp service.cpp)
+target_link_libraries(nvcc-lited PRIVATE lite_compilers lite_remote)
+set_target_properties(nvcc-lited PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${NVCC_LITE_DAEMON_DIR})
+install(TARGETS nvcc-lited DESTINATION ${NVCC_LITE_DAEMON_DIR})

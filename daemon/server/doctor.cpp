@@ -1,0 +1,51 @@
+#include "server/doctor.h"
+
+#include <fmt/core.h>
+
+#include <sys/statvfs.h>
+
+namespace nvcc_lite {
+namespace {
+
+using Level = Finding::Level;
+
+Finding examine_folder(const std::string& topic, const std::string& path, const char* variable) {
+  constexpr std::uint64_t ample_bytes = 1'000'000'000;
+  struct statvfs disk {};
+  if (access(path.c_str(), W_OK) != 0 || statvfs(path.c_str(), &disk) != 0) {
+    return {topic, Level::problem, path + " cannot be written",
+            fmt::format("mend its permissions, or set {}", variable)};
+  }
+  const std::uint64_t free = disk.f_bavail * disk.f_frsize;
+  const std::string text = fmt::format("{} has {} free", path, format_size(free));
+  return free >= ample_bytes ? Finding{topic, Level::ok, text}
+                             : Finding{topic, Level::problem, text,
+                                       fmt::format("free some space, or set {}", variable)};
+}
+
+} // namespace
+
+std::vector<Finding> examine(Job& job, RemotePool& remotes) {
+  const Settings& settings = job.settings();
+  std::vector<Finding> findings = examine_compiler(job);
+  findings.push_back(
+      settings.read_only
+          ? Finding{"cache", Level::note, settings.cache_dir + " is only read (read_only)"}
+          : examine_folder("cache", CacheLayout(settings.cache_dir).root, "NVCC_LITE_DIR"));
+  findings.push_back(examine_folder("scratch", settings.temp_dir, "NVCC_LITE_TEMP_DIR"));
+  findings.push_back(
+      {"machine", Level::ok,
+       fmt::format("{} cores and {} of free memory", usable_cores(), format_size(free_memory()))});
+  for (const RemotePool::Probe& probe : remotes.probe(settings, job.request.environment)) {
+    findings.push_back(probe.problem
+                           ? Finding{"remote", Level::problem, probe.url + ": " + *probe.problem,
+                                     "check the server and remote_storage; builds go on without it"}
+                           : Finding{"remote", Level::ok, probe.url + " answers"});
+  }
+  if (settings.remote_storage.empty()) {
+    findings.push_back({"remote", Level::ok, "no shared cache is set"});
+  }
+  return findings;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,11 @@
+// The daemon's part of `nvcc-lite doctor`.
+#pragma once
+
+#include "compilers/compile.h"
+#include "store/remote/pool.h"
+
+namespace nvcc_lite {
+
+std::vector<Finding> examine(Job& job, RemotePool& remotes);
+
+} // namespace nvcc_lite
