@@ -12,6 +12,7 @@ struct Settings {
   ArchChoice archs;
   bool host_route = true;
   bool cutoffs = true;
+  bool always_fingerprint = false;
   double verify = 0; // Share of compiles, 0 to 1.
   bool disable = false;
   std::string base_dir;
@@ -43,11 +44,12 @@ struct Settings {
   std::string log_file;
 
   static auto fields(auto& s) {
-    return std::tie(s.archs, s.host_route, s.cutoffs, s.verify, s.disable, s.base_dir, s.hash_dir,
-                    s.cache_dir, s.max_size, s.max_files, s.compression_level, s.read_only,
-                    s.recache, s.direct_mode, s.stats, s.key_namespace, s.extra_files, s.umask,
-                    s.remote_storage, s.remote_read_only, s.jobs, s.max_memory, s.idle_timeout,
-                    s.idle_work, s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
+    return std::tie(s.archs, s.host_route, s.cutoffs, s.always_fingerprint, s.verify, s.disable,
+                    s.base_dir, s.hash_dir, s.cache_dir, s.max_size, s.max_files,
+                    s.compression_level, s.read_only, s.recache, s.direct_mode, s.stats,
+                    s.key_namespace, s.extra_files, s.umask, s.remote_storage, s.remote_read_only,
+                    s.jobs, s.max_memory, s.idle_timeout, s.idle_work, s.huge_pages, s.temp_dir,
+                    s.runtime_dir, s.log_file);
   }
 };
 

@@ -6,7 +6,30 @@ add_library(lite_compilers STATIC
   gcc/flags.cpp
   gcc/installation.cpp
   gcc/step_key.cpp
+  nvcc/build.cpp
+  nvcc/command.cpp
   nvcc/compile.cpp
+  nvcc/device_code.cpp
+  nvcc/device_run.cpp
+  nvcc/device_side.cpp
+  nvcc/direct_route.cpp
+  nvcc/examine.cpp
+  nvcc/fatbin.cpp
+  nvcc/fingerprint.cpp
+  nvcc/gpus.cpp
+  nvcc/host_side.cpp
+  nvcc/module_id.cpp
+  nvcc/options.cpp
+  nvcc/pass.cpp
+  nvcc/plain_run.cpp
+  nvcc/plan.cpp
+  nvcc/plan_reader.cpp
+  nvcc/planner.cpp
+  nvcc/self_check.cpp
+  nvcc/tool_flags.cpp
+  nvcc/toolkit.cpp
+  nvcc/trimming.cpp
+  nvcc/unit.cpp
   shared/command_key.cpp
   shared/depfile.cpp
   shared/elf.cpp

@@ -153,6 +153,14 @@ Expected<HostFlags> read_host_flags(const Words& arguments) {
   return flags;
 }
 
+Words all_words(const HostFlags& flags) {
+  Words words;
+  for (const HostFlag& flag : flags) {
+    append(words, flag.words());
+  }
+  return words;
+}
+
 Words words_of(const HostFlags& flags, std::initializer_list<HostEffect> effects) {
   Words words;
   for (const HostFlag& flag : flags) {

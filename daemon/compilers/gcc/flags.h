@@ -43,6 +43,7 @@ std::span<const HostFlagRow> host_flags_with_values();
 
 Expected<HostFlags> read_host_flags(const Words& arguments);
 
+Words all_words(const HostFlags& flags);
 Words words_of(const HostFlags& flags, std::initializer_list<HostEffect> effects);
 Words values_of(const HostFlags& flags, HostEffect effect);
 bool has_flag(const HostFlags& flags, std::initializer_list<std::string_view> prefixes);

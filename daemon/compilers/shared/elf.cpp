@@ -55,15 +55,28 @@ std::string_view ElfObject::string_at(std::size_t table, std::size_t offset) con
   return rest.substr(0, rest.find('\0'));
 }
 
+std::string_view ElfObject::name_of(const Elf64_Shdr& section) const {
+  return string_at(header_.e_shstrndx == SHN_XINDEX ? sections_[0].sh_link : header_.e_shstrndx,
+                   section.sh_name);
+}
+
 std::optional<std::size_t> ElfObject::index_of(std::string_view name) const {
   for (std::size_t index = 0; index < sections_.size(); ++index) {
-    const std::size_t names =
-        header_.e_shstrndx == SHN_XINDEX ? sections_[0].sh_link : header_.e_shstrndx;
-    if (string_at(names, sections_[index].sh_name) == name) {
+    if (name_of(sections_[index]) == name) {
       return index;
     }
   }
   return std::nullopt;
+}
+
+std::vector<std::string_view> ElfObject::code_and_data() const {
+  std::vector<std::string_view> contents;
+  for (const Elf64_Shdr& section : sections_) {
+    if ((section.sh_flags & SHF_ALLOC) != 0 && !name_of(section).ends_with("fatbin")) {
+      contents.push_back(contents_of(section));
+    }
+  }
+  return contents;
 }
 
 std::optional<std::string_view> ElfObject::section(std::string_view name) const {

@@ -29,12 +29,16 @@ public:
   std::optional<std::string_view> section(std::string_view name) const;
   std::vector<ElfSymbol> symbols() const;
 
+  // The contents of the loaded sections, less the fatbin.
+  std::vector<std::string_view> code_and_data() const;
+
   // The sections after it move, as if the assembler had been given the new contents.
   std::string with_section(std::string_view name, std::string_view contents) const;
 
 private:
   std::string_view contents_of(const Elf64_Shdr& section) const;
   std::string_view string_at(std::size_t table, std::size_t offset) const;
+  std::string_view name_of(const Elf64_Shdr& section) const;
   std::optional<std::size_t> index_of(std::string_view name) const;
 
   std::string_view bytes_;

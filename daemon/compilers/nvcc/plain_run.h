@@ -1,0 +1,12 @@
+// How plain nvcc is run for `verify`, and how its output is compared with ours.
+#pragma once
+
+#include "compilers/nvcc/command.h"
+#include "compilers/shared/verify.h"
+
+namespace nvcc_lite {
+
+// Returns nothing if the command's outputs cannot be redirected. `ours` has to outlast the result.
+std::optional<PlainRun> plain_nvcc_run(const Job& job, NvccCommand command, const Product& ours);
+
+} // namespace nvcc_lite
