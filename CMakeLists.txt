@@ -15,6 +15,10 @@ option(NVCC_LITE_WERROR "Treat warnings as errors" ON)
 set(NVCC_LITE_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined or thread")
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${NVCC_LITE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # When it optimises, gcc 12 sees overlaps in std::string's own code (its bug 105651).
+  add_compile_options($<$<CONFIG:Release,RelWithDebInfo>:-Wno-restrict>)
+endif()
 if(NVCC_LITE_SANITIZE)
   add_compile_options(-fsanitize=${NVCC_LITE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${NVCC_LITE_SANITIZE})

@@ -79,14 +79,39 @@ std::size_t skip_group(std::string_view text, std::size_t at) {
 
 // In "T x(y);" only the meaning of y tells a function from a variable.
 bool lists_parameters(std::string_view inside) {
-  const Words words = split(inside.substr(0, inside.find_first_of(",(=")), " \t\n*&");
-  const bool plain =
-      !words.empty() && is_identifier_char(words.back()[0]) && !is_digit(words.back()[0]);
-  return trim(inside).empty() ||
-         (!contains(inside.substr(0, inside.find_first_of(",=")), "(") && !words.empty() &&
-          (is_one_of(words[0], {"void", "const", "int", "unsigned", "float", "double", "long",
-                                "char", "bool", "short", "typename", "struct"}) ||
-           (words.size() == 2 && plain && inside.find_first_of("*&") > inside.find(','))));
+  // No expression starts with "const", or with two names in a row.
+  const auto declares = [](std::string_view item) {
+    const Words words = split(item.substr(0, item.find('=')));
+    const auto is_name = [](const std::string& word) {
+      return !is_digit(word[0]) && !is_one_of(word, {"sizeof", "not", "compl", "new"}) &&
+             std::ranges::all_of(word, [](char c) { return is_identifier_char(c) || c == ':'; });
+    };
+    return !words.empty() &&
+           (is_one_of(words[0], {"const", "void", "int", "unsigned", "float", "double"}) ||
+            (words.size() == 2 && is_name(words[0]) && is_name(words[1])));
+  };
+  const std::size_t nested = inside.find_first_of("(<{\"'");
+  Words items = split(inside.substr(0, nested), ",");
+  if (nested != npos && !items.empty() && !trim(items.back()).starts_with("const ")) {
+    items.pop_back(); // It may be a cast, as in "int x(int(5))".
+  }
+  return trim(inside).empty() || std::ranges::any_of(items, declares);
+}
+
+// As in "T (min)(T, T)", which keeps a macro of that name away.
+bool guards_a_name(std::string_view text) {
+  const std::size_t end = text.find(')');
+  return end != npos &&
+         (text.starts_with("(operator") ||
+          std::ranges::all_of(text.substr(1, end - 1), is_identifier_char)) &&
+         text.substr(skip_space(text, end + 1)).starts_with('(');
+}
+
+bool names_an_operator(std::string_view text) {
+  constexpr std::string_view keyword = "operator";
+  const std::size_t at = text.rfind(keyword);
+  return at != npos && at + keyword.size() < text.size() && word_before(text, at).empty() &&
+         !is_identifier_char(text[at + keyword.size()]);
 }
 
 struct Declaration {
@@ -106,13 +131,18 @@ Declaration read_declaration(std::string_view text, std::size_t mark, bool trust
   while ((at = text.find_first_of("(=;[{,<>", at)) != npos) {
     found.name = name_before(text, at);
     const char c = text[at];
-    if (found.name == "operator") {
+    if (names_an_operator(text.substr(mark, at + 1 - mark))) {
+      found.name = "operator";
       found.function = true;
       break;
     }
     if (c == '(' && (angles > 0 || is_one_of(found.name, {"__attribute__", "decltype", "__decltype",
                                                           "alignas", "explicit", "__typeof__"}))) {
       at = skip_group(text, at);
+    } else if (c == '(' && guards_a_name(text.substr(at))) {
+      at = skip_group(text, at);
+    } else if (angles > 0 && is_one_of(text.substr(at, 2), {">=", "<=", "<<"})) {
+      at += 2;
     } else if (text.substr(at, 2) == "[[") {
       at = text.find("]]", at);
     } else if (c == '<' || c == '>' || (angles > 0 && c != ';' && c != '{')) {
@@ -126,6 +156,7 @@ Declaration read_declaration(std::string_view text, std::size_t mark, bool trust
           c == '(' && !starts_with_any(trim(inside), {"*", "&", "("}) &&
           !starts_with_any(after, {"(", "["}) &&
           (trusted || lists_parameters(inside) ||
+           name_before(text, found.name.data() - text.data()) == "void" ||
            starts_with_any(after, {"{", ":", "const", "noexcept", "->", "= d", "= 0", "mutable"}));
       break;
     }

@@ -44,6 +44,7 @@ std::string for_host_compiler(std::string_view text, const Toolkit& toolkit) {
   TextReader reader(text);
   while (const auto line = reader.next()) {
     std::string_view ending = "\n";
+    bool blanked = false;
     if (line->names_file) {
       const bool owned = toolkit.owns(reader.file());
       in_math = owned && reader.file().ends_with("/math_functions.h");
@@ -51,9 +52,9 @@ std::string for_host_compiler(std::string_view text, const Toolkit& toolkit) {
     } else if (in_math &&
                starts_with_any(line->text, {"namespace std", "namespace __gnu_cxx", "}"})) {
       in_namespace = line->text[0] != '}' && !trim(line->text).ends_with('}');
+    } else {
+      blanked = in_math && in_namespace && !starts_with_any(trim(line->text), {"#", "using "});
     }
-    const bool blanked = in_math && in_namespace && contains(line->text, "((cudart_builtin))") &&
-                         trim(line->text).ends_with(';');
     result.append(blanked ? "" : line->text).append(ending);
   }
   return result;
