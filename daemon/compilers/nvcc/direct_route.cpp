@@ -53,7 +53,7 @@ std::string for_host_compiler(std::string_view text, const Toolkit& toolkit) {
                starts_with_any(line->text, {"namespace std", "namespace __gnu_cxx", "}"})) {
       in_namespace = line->text[0] != '}' && !trim(line->text).ends_with('}');
     } else {
-      blanked = in_math && in_namespace && !starts_with_any(trim(line->text), {"#", "using "});
+      blanked = in_math && in_namespace && !starts_with_any(trim(line->text), {"#", "{", "using "});
     }
     result.append(blanked ? "" : line->text).append(ending);
   }

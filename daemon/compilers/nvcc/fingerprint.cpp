@@ -76,7 +76,14 @@ std::string pin_lines(std::string_view text) {
     if (line->names_file) {
       std::string name(file_name(reader.file()));
       std::erase_if(name, [](char c) { return !is_identifier_char(c) && c != '.'; });
-      marker = "# 1 \"" + name + (reader.system() ? "\" 3\n" : "\"\n");
+      const std::string place = "# 1 \"" + name + '"';
+      const char* ending = reader.system() ? " 3\n" : "\n";
+      marker = place + ending;
+      // Without the nesting, headers count as the main file, and their unused functions warn.
+      const bool leaves = line->text.substr(line->text.rfind('"')).starts_with("\" 2");
+      if (line->enters || leaves || pinned.empty()) {
+        pinned.append(place).append(line->enters ? " 1" : leaves ? " 2" : "").append(ending);
+      }
     } else if (line->kind == TextLine::Kind::tokens) {
       pinned.append(marker).append(trim(line->text)).push_back('\n');
     }
