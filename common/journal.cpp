@@ -101,11 +101,14 @@ CompileRecord to_record(const json& object) {
 } // namespace
 
 void append_to_journal(const CacheLayout& layout, const std::vector<CompileRecord>& records) {
-  std::string lines;
+  const UniqueFd file = open_file(layout.journal(), O_RDWR | O_CREAT | O_APPEND);
+  // Half a line, from a kill or a full disk, must not take the next record with it.
+  char last = '\n';
+  const off_t size = lseek(file.get(), 0, SEEK_END);
+  std::string lines = pread(file.get(), &last, 1, size - 1) == 1 && last != '\n' ? "\n" : "";
   for (const CompileRecord& record : records) {
     lines += dump(to_object(record)) + '\n';
   }
-  const UniqueFd file = open_file(layout.journal(), O_WRONLY | O_CREAT | O_APPEND);
   write_all(file.get(), lines);
   if (lseek(file.get(), 0, SEEK_END) > static_cast<off_t>(max_journal_bytes)) {
     std::rename(layout.journal().c_str(), (layout.journal() + ".old").c_str());

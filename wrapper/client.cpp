@@ -40,8 +40,11 @@ UniqueFd try_connect(const std::string& path) {
 }
 
 // A descriptor that the daemon kept would hang its starter's pipes and make's jobserver.
-[[noreturn]] void become_daemon(int listener, const Words& command) {
+[[noreturn]] void become_daemon(int listener, const Words& command, const Settings& settings) {
   setsid();
+  if (settings.umask) {
+    umask(*settings.umask);
+  }
   const int kept = fcntl(listener, F_DUPFD, listener_fd + 1);
   const int null = open("/dev/null", O_RDWR);
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -74,7 +77,7 @@ void start_daemon(const DaemonAddress& address, const Settings& settings) {
   const pid_t child = fork();
   if (child == 0) {
     if (fork() == 0) {
-      become_daemon(server.fd.get(), command);
+      become_daemon(server.fd.get(), command, settings);
     }
     _exit(0);
   }

@@ -151,7 +151,7 @@ TEST_P(EitherCcache, PutsFilesWhereItIsTold) {
        "CCACHE_REMOTE_STORAGE=file:$PWD/remote bash -ec 'umask 077; ccache gcc -c a.c; ccache -s'");
   EXPECT_THAT(read("log"), HasSubstr("a.c"));
   EXPECT_TRUE(exists("temp"));
-  EXPECT_EQ(out("find cache ! -perm -g+rw ! -name daemon.log"), "");
+  EXPECT_EQ(out("find cache ! -perm -g+rw"), "");
   EXPECT_EQ(out("stat -c %a a.o"), "600");
 
   must("CCACHE_REMOTE_STORAGE=file:$PWD/remote ccache gcc -c a.c");
