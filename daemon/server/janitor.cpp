@@ -38,12 +38,11 @@ bool kill_rest_of_session() {
   close(listener_fd);
   prctl(PR_SET_NAME, "nvcc-lite-tidy");
   std::signal(SIGTERM, SIG_IGN);
+  std::signal(SIGCHLD, SIG_IGN); // The orphans of killed steps come here, and leave no zombies.
   const Words folders = split(read_all(pipe.get()), std::string_view("\0", 1));
   waitpid(daemon, nullptr, 0);
   for (int round = 0; round < 100 && kill_rest_of_session(); ++round) {
     usleep(10'000);
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
   }
   std::ranges::for_each(folders, remove_folder);
   _exit(0);

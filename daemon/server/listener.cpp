@@ -1,5 +1,6 @@
 #include "server/listener.h"
 
+#include "common/codec.h"
 #include "common/files.h"
 
 #include <boost/asio/io_context.hpp>
@@ -10,6 +11,7 @@
 #include <spdlog/spdlog.h>
 
 #include <fcntl.h>
+#include <poll.h>
 
 namespace nvcc_lite {
 namespace {
@@ -21,6 +23,29 @@ using boost::system::error_code;
 
 constexpr timeval request_timeout{30, 0};
 constexpr std::chrono::milliseconds idle_check{500};
+
+// A daemon whose starter was killed, or is of another version, has no one to wait for.
+constexpr unsigned unused_timeout_seconds = 2;
+
+// Only the listener's thread touches `socket`; the request's thread has its descriptor.
+struct Connection {
+  explicit Connection(Socket accepted) : socket(std::move(accepted)) {}
+
+  Socket socket;
+  std::stop_source gone;
+};
+
+// The reply carries this daemon's version, so a shim of another one can name the cause.
+std::optional<Request> receive_or_refuse(int fd) {
+  try {
+    return receive_request(fd);
+  } catch (const FormatError& error) {
+    spdlog::warn("refused a request: {}", error.what());
+    send_reply(fd, {Reply::Action::run_compiler, 1, "",
+                    fmt::format("nvcc-lite: {}; compiling without the cache\n", error.what())});
+    return std::nullopt;
+  }
+}
 
 class Listener {
 public:
@@ -54,52 +79,77 @@ private:
   }
 
   void start_thread(Socket socket) {
-    const auto slot = threads_.emplace(threads_.end());
-    try {
-      *slot = std::jthread([this, slot, socket = std::move(socket)]() mutable {
-        converse(std::move(socket));
-        asio::post(context_, [this, slot] {
-          threads_.erase(slot);
-          last_request_ = Clock::now();
-          finish_if_done();
-        });
-      });
-    } catch (const std::system_error& error) {
-      spdlog::warn("no thread for a request: {}", error.what());
-      threads_.erase(slot);
-    }
-  }
-
-  void converse(Socket socket) {
-    const int fd = socket.native_handle();
+    const auto connection = std::make_shared<Connection>(std::move(socket));
+    const int fd = connection->socket.native_handle();
     ucred peer{};
     socklen_t size = sizeof peer;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid()) {
       spdlog::warn("refused a connection from user {}", peer.uid);
       return;
     }
+    watch(connection);
+    const auto slot = threads_.emplace(threads_.end());
+    try {
+      *slot = std::jthread([this, slot, connection, fd, pid = peer.pid] {
+        const bool stop = converse(fd, {connection->gone, pid});
+        asio::post(context_, [this, slot, stop, connection] {
+          threads_.erase(slot);
+          end(connection->socket, stop);
+        });
+      });
+    } catch (const std::system_error& error) {
+      spdlog::warn("no thread for a request: {}", error.what());
+      threads_.erase(slot);
+      end(connection->socket, false);
+    }
+  }
+
+  // Asio may wake a wait for an event that is already past, so the socket itself is asked.
+  static void watch(const std::shared_ptr<Connection>& connection) {
+    connection->socket.async_wait(Socket::wait_error, [connection](const error_code& error) {
+      if (error || !connection->socket.is_open()) {
+        return;
+      }
+      if (pollfd state{connection->socket.native_handle(), 0, 0}; poll(&state, 1, 0) > 0) {
+        connection->gone.request_stop();
+      } else {
+        watch(connection);
+      }
+    });
+    // The first wait makes the descriptor non-blocking, and the request's thread reads it plainly.
+    fcntl(connection->socket.native_handle(), F_SETFL, 0);
+  }
+
+  void end(Socket& socket, bool stop) {
+    last_request_ = Clock::now();
+    if (stop) {
+      socket.release(); // Stays open, so that the caller sees when this process has gone.
+      close();
+    } else {
+      socket.close();
+      finish_if_done();
+    }
+  }
+
+  // Runs on the request's thread. Returns whether the daemon was asked to stop.
+  bool converse(int fd, const Caller& caller) {
     try {
       setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &request_timeout, sizeof request_timeout);
-      const Request request = receive_request(fd);
-      const Caller caller{{}, peer.pid};
-      socket.async_wait(Socket::wait_read, [stop = caller.stop](const error_code& error) {
-        if (!error) {
-          stop.request_stop();
-        }
-      });
-      socket.native_non_blocking(false);
-      if (request.command == Command::compile || request.command == Command::doctor) {
-        idle_timeout_ = request.settings.idle_timeout;
+      const std::optional<Request> request = receive_or_refuse(fd);
+      if (!request) {
+        return false;
       }
-      send_reply(fd, service_.answer(request, caller));
-      if (request.command == Command::stop) {
-        socket.release(); // Stays open, so that the caller sees when this process has gone.
-        asio::post(context_, [this] { close(); });
+      if (!served_.exchange(true) || request->command == Command::compile ||
+          request->command == Command::doctor) {
+        idle_timeout_ = request->settings.idle_timeout;
       }
+      send_reply(fd, service_.answer(*request, caller));
+      return request->command == Command::stop;
     } catch (const Cancelled&) {
-      return;
+      return false;
     } catch (const std::exception& error) {
       spdlog::warn("dropped a connection: {}", error.what());
+      return false;
     }
   }
 
@@ -141,7 +191,8 @@ private:
   asio::local::stream_protocol::acceptor acceptor_{context_, {}, listener_fd};
   asio::signal_set signals_{context_, SIGTERM, SIGINT};
   asio::steady_timer timer_{context_};
-  std::atomic<unsigned> idle_timeout_ = Settings().idle_timeout;
+  std::atomic<unsigned> idle_timeout_ = unused_timeout_seconds;
+  std::atomic<bool> served_ = false;
   Clock::time_point last_request_ = Clock::now();
   std::list<std::jthread> threads_;
 };
