@@ -88,7 +88,7 @@ std::optional<Product> WholeCache::find() {
   }
   auto product = find_among(job_.cache.get_remote<Manifest>(manifest_key_).value_or(Manifest()));
   if (product) {
-    std::ranges::rotate(tried_, tried_.end() - 1);
+    std::rotate(tried_.begin(), tried_.end() - 1, tried_.end());
     tried_.resize(std::min(tried_.size(), max_states));
     job_.cache.put(manifest_key_, tried_, Reach::local);
   }
