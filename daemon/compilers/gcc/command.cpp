@@ -60,6 +60,11 @@ Expected<Outputs> outputs_of(const GccCommand& command) {
   for (const std::string& name : values_of(flags, quoted_target)) {
     targets.push_back(quote_for_make(name));
   }
+  // Where -MT follows -MQ, gcc reorders the targets and clang does not.
+  const auto first_quoted = std::ranges::find(flags, quoted_target, &HostFlag::effect);
+  if (std::ranges::find(first_quoted, flags.end(), target, &HostFlag::effect) != flags.end()) {
+    return Refusal{Bypass::unknown_flag, "-MT after -MQ"};
+  }
   const bool wanted = has(switches, "-MD") != has(switches, "-MMD");
   if (objects.size() > 1 || depfiles.size() > 1 ||
       (!wanted && !(switches.empty() && depfiles.empty() && targets.empty()))) {
@@ -116,6 +121,14 @@ Words GccCommand::arguments() const {
   return words_of(flags, {plain, positions, macro, search_folder, forced_header, language, input});
 }
 
+bool GccCommand::maps_recorded_paths() const {
+  const Words showing = words_of(flags, {positions});
+  // Sanitizers, LTO and the like write paths that no map reaches.
+  return !showing.empty() && has_flag(flags, {"-ffile-prefix-map", "-fdebug-prefix-map"}) &&
+         std::ranges::all_of(showing,
+                             [](const std::string& word) { return word.starts_with("-g"); });
+}
+
 KeyedCommand GccCommand::key(const Job& job) const {
   CommandKey key(job);
   for (const HostFlag& flag : flags) {
@@ -129,6 +142,9 @@ KeyedCommand GccCommand::key(const Job& job) const {
   }
   if (outputs.depfile && !outputs.depfile->system_headers) {
     key.add_flag("-MMD");
+  }
+  if (maps_recorded_paths()) {
+    key.add_recorded_paths();
   }
   return std::move(key).finish();
 }

@@ -13,6 +13,8 @@ struct GccCommand {
 
   // What is passed on to the compiler: all but the outputs and -c.
   Words arguments() const;
+  // Whether paths show only in debug information, under a prefix map. The key then holds them.
+  bool maps_recorded_paths() const;
   KeyedCommand key(const Job& job) const;
 };
 

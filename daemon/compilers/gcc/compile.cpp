@@ -42,7 +42,8 @@ public:
     product.bytes = made.result.output("object.o").read();
     product.diagnostics = made.result.diagnostics();
     if (captured && made.storable) {
-      const bool bound = positions || made.needs_same_text;
+      const bool bound = text.reads_positions || made.needs_same_text ||
+                         (positions && !command_.maps_recorded_paths());
       whole_.store(std::move(*captured), product, bound ? Binding::paths : Binding::portable);
     }
     return product;

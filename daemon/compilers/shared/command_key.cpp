@@ -90,15 +90,7 @@ void CommandKey::add_relations(const PrefixMap& map) {
   }
 }
 
-std::string CommandKey::recorded_folder() const {
-  if (!request_.settings.hash_dir) {
-    return {};
-  }
-  // The compilers write $PWD where it names the working folder.
-  const std::string spelled = request_.environment.get("PWD");
-  const bool agrees = spelled != request_.folder && spelled.starts_with('/') &&
-                      real_path(spelled) == request_.folder;
-  const std::string folder = agrees ? spelled : request_.folder;
+std::string CommandKey::as_recorded(const std::string& folder) const {
   // gcc and clang choose differently among several maps, so each one's result counts.
   Words mapped;
   for (const PrefixMap& map : maps_) {
@@ -107,6 +99,24 @@ std::string CommandKey::recorded_folder() const {
     }
   }
   return mapped.empty() ? folder : join(mapped, "\n");
+}
+
+std::string CommandKey::recorded_folder() const {
+  if (!request_.settings.hash_dir) {
+    return {};
+  }
+  // The compilers write $PWD where it names the working folder.
+  const std::string spelled = request_.environment.get("PWD");
+  const bool agrees = spelled != request_.folder && spelled.starts_with('/') &&
+                      real_path(spelled) == request_.folder;
+  return as_recorded(agrees ? spelled : request_.folder);
+}
+
+void CommandKey::add_recorded_paths() {
+  for (const std::string& root : roots_.spellings()) {
+    key_.add("recorded root", as_recorded(root));
+  }
+  key_.add("recorded folder", recorded_folder());
 }
 
 KeyedCommand CommandKey::finish() && {

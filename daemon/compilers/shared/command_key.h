@@ -20,6 +20,9 @@ public:
   void add_file(std::string_view flag, std::string_view file);
   void add(std::string_view label, std::string_view value) { key_.add(label, value); }
 
+  // The roots and the working folder, as debug information shows them. Call it after the flags.
+  void add_recorded_paths();
+
   KeyedCommand finish() &&;
 
 private:
@@ -29,6 +32,7 @@ private:
     std::string to;
   };
 
+  std::string as_recorded(const std::string& folder) const;
   std::string recorded_folder() const;
   void add_relations(const PrefixMap& map);
 

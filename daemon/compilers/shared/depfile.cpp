@@ -3,6 +3,13 @@
 namespace nvcc_lite {
 namespace {
 
+std::string without_leading_dot(std::string_view name) {
+  while (name.starts_with("./")) {
+    name.remove_prefix(std::min(name.find_first_not_of('/', 1), name.size()));
+  }
+  return std::string(name);
+}
+
 std::string wrap_like_gcc(const Words& targets, const Words& names) {
   constexpr std::size_t width = 72;
   std::string text;
@@ -16,7 +23,7 @@ std::string wrap_like_gcc(const Words& targets, const Words& names) {
     text += name;
     column += name.size();
   };
-  std::ranges::for_each(targets, put);
+  std::ranges::for_each(targets, put, without_leading_dot);
   text += ':';
   ++column;
   std::ranges::for_each(names, put);
@@ -25,8 +32,19 @@ std::string wrap_like_gcc(const Words& targets, const Words& names) {
 
 std::string wrap_like_clang(const Words& targets, const Words& names) {
   constexpr std::size_t width = 75;
-  std::string text = join(targets, " ") + ':';
-  std::size_t column = text.size();
+  std::string text;
+  std::size_t column = 0;
+  for (const std::string& target : targets) {
+    if (column > 0) {
+      const bool breaks = column + target.size() + 2 > width;
+      text += breaks ? " \\\n  " : " ";
+      column = breaks ? 2 : column + 1;
+    }
+    text += target;
+    column += target.size();
+  }
+  text += ':';
+  ++column;
   for (const std::string& name : names) {
     if (column + name.size() + 3 > width) {
       text += " \\\n ";

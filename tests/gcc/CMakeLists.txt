@@ -1,0 +1,1 @@
+lite_test(gcc SOURCES gcc_test.cpp)

@@ -1,0 +1,367 @@
+// C and C++ through gcc and clang, against the plain compiler.
+#include "tests/support/sandbox.h"
+
+namespace nvcc_lite::testing {
+namespace {
+
+class HostCompiler : public ::testing::TestWithParam<const char*> {
+protected:
+  HostCompiler() {
+    box.write("include/value.h", "#define VALUE 1\n");
+    box.write("unit.c", "#include \"value.h\"\nint value(void) { return VALUE; }\n");
+  }
+
+  bool is_clang() const { return compiler == "clang"; }
+
+  // Runs the call both ways in `folder`, and expects the same status, messages and files.
+  CompileRecord compare(const std::string& arguments, const Words& outputs = {"unit.o"},
+                        const std::string& folder = ".") {
+    SCOPED_TRACE(arguments);
+    const auto call = [&](const std::string& launcher) {
+      const Ran ran = box.run("cd " + folder + " && rm -f " + join(outputs, " ") + " && " +
+                              launcher + compiler + ' ' + arguments);
+      Words seen{std::to_string(ran.status), ran.out, ran.err};
+      for (const std::string& name : outputs) {
+        seen.push_back(box.read(folder + '/' + name));
+      }
+      return seen;
+    };
+    const Words plain = call("");
+    const Words ours = call("nvcc-lite ");
+    for (std::size_t index = 0; index < plain.size(); ++index) {
+      if (contains(plain[index], std::string(1, '\0'))) {
+        EXPECT_TRUE(ours[index] == plain[index]) << "the objects differ";
+      } else {
+        EXPECT_EQ(ours[index], plain[index]);
+      }
+    }
+    return box.last();
+  }
+
+  Outcome outcome(const std::string& flags = "") {
+    return compare(flags + " -Iinclude -c unit.c").outcome;
+  }
+
+  CompileRecord compile(const std::string& arguments, const std::string& folder = ".") {
+    box.must("cd " + folder + " && nvcc-lite " + compiler + ' ' + arguments);
+    return box.last();
+  }
+
+  // Makes a checkout, and returns the arguments that CMake would give in its build folder.
+  std::string checkout(const std::string& name) {
+    box.must("mkdir -p " + name + "/build && cp -r include unit.c " + name);
+    return " -I" + box.path(name + "/include") + " -c " + box.path(name + "/unit.c");
+  }
+
+  const std::string compiler = GetParam();
+  Sandbox box;
+};
+
+TEST_P(HostCompiler, AWholeHitStartsNoCompiler) {
+  EXPECT_EQ(outcome(), Outcome::miss);
+  box.must("nvcc-lite stop");
+  const CompileRecord hit = compare("-Iinclude -c unit.c -o other.o", {"other.o"});
+  EXPECT_EQ(hit.outcome, Outcome::hit);
+  EXPECT_EQ(ran(hit, "preprocess") + ran(hit, "host"), 0);
+
+  EXPECT_EQ(outcome("-O2"), Outcome::miss);
+  box.edit("include/value.h", "1", "2");
+  EXPECT_EQ(outcome(), Outcome::miss);
+  box.edit("include/value.h", "2", "1");
+  EXPECT_EQ(outcome(), Outcome::hit);
+}
+
+TEST_P(HostCompiler, TheLanguageIsPartOfTheKey) {
+  EXPECT_EQ(outcome(), Outcome::miss);
+  EXPECT_EQ(outcome("-x c++"), Outcome::miss);
+  const std::string call = (is_clang() ? "clang++" : "g++") + std::string(" -Iinclude -c unit.c");
+  box.must(call + " -o plain.o && nvcc-lite " + call + " && cmp unit.o plain.o");
+}
+
+TEST_P(HostCompiler, EqualPreprocessedTextIsNotCompiledAgain) {
+  outcome();
+  box.edit("unit.c", "int", "// A comment.\n\nint");
+  EXPECT_EQ(outcome(), Outcome::steps_hit);
+  EXPECT_EQ(outcome("-DUNUSED"), Outcome::steps_hit);
+}
+
+TEST_P(HostCompiler, MovedLinesCountWherePositionsShow) {
+  const auto move_lines = [&](const std::string& flags) {
+    outcome(flags);
+    box.write("unit.c", '\n' + box.read("unit.c"));
+    return outcome(flags);
+  };
+  EXPECT_EQ(move_lines("-g"), Outcome::miss);
+  EXPECT_EQ(move_lines("-fsanitize=address"), Outcome::miss);
+  box.edit("unit.c", "return", "int unused; return");
+  EXPECT_EQ(move_lines("-Wall"), Outcome::miss);
+  box.edit("unit.c", "VALUE", "__builtin_LINE()");
+  EXPECT_EQ(move_lines(""), Outcome::miss);
+}
+
+TEST_P(HostCompiler, WarningsThatPreprocessedTextHidesAreKept) {
+  const std::string flags = "-Wall -Wextra -Wimplicit-fallthrough";
+  box.write("unit.c", "int f(int x) {\n  switch (x) {\n  case 1: ++x;\n  // fall through\n"
+                      "  case 2: ++x;\n  }\n  return x;\n}\n");
+  outcome(flags);
+  box.edit("unit.c", "fall through", "onwards");
+  outcome(flags);
+  box.write("unit.c", "#define SAME(a, b) ((a) == (b))\nint f(int x) { return SAME(x, x); }\n");
+  outcome(flags);
+  box.edit("unit.c", "return SAME(x, x)", "return ((x) == (x))");
+  EXPECT_EQ(outcome(flags), Outcome::miss);
+}
+
+TEST_P(HostCompiler, DepfilesAreTheCompilersOwn) {
+  box.write("include/odd name#$.h", "#include <stdint.h>\n");
+  box.write("unit.c", "#include \"odd name#$.h\"\n" + box.read("unit.c"));
+  box.must("mkdir out");
+  const std::string long_name(70, 'x');
+  for (const auto& [flags, depfile] : std::vector<std::pair<std::string, std::string>>{
+           {"-MD", "unit.d"},
+           {"-MMD -MP", "unit.d"},
+           {"-MD -MP -MT 'a $b' -MQ 'c $d' -MF deps", "deps"},
+           {"-MMD -MQ first -MT second", "unit.d"},
+           {"-MD -MT " + long_name + " -MT " + long_name + "y", "unit.d"},
+           {"-MMD -o out/a.b.o", "out/a.b.d"},
+           {"-MMD -o ./out/a.o", "out/a.d"},
+           {"-MMD -o 'out/a b.o' -MFdeps", "deps"},
+           {"-Wp,-MMD,deps", "deps"}}) {
+    compare(flags + " -Iinclude -c unit.c", {depfile});
+  }
+  EXPECT_GE(box.counters().get(Outcome::hit), 5);
+}
+
+TEST_P(HostCompiler, ErrorsAreTheCompilersOwn) {
+  box.edit("unit.c", "VALUE", "undeclared");
+  EXPECT_EQ(compare("-Iinclude -c unit.c", {}).bypass, Bypass::compile_failed);
+  EXPECT_FALSE(box.exists("unit.o"));
+  EXPECT_EQ(compare("-c absent.c", {}).bypass, Bypass::bad_arguments);
+}
+
+TEST_P(HostCompiler, ColoursFollowTheFlagsAndTheTerminal) {
+  box.environment.set("TERM", "xterm");
+  box.edit("unit.c", "return", "int unused; return");
+  for (const Outcome expected : {Outcome::miss, Outcome::hit}) {
+    EXPECT_EQ(outcome("-Wall -fdiagnostics-color=always"), expected);
+    EXPECT_EQ(outcome("-Wall"), expected);
+  }
+  for (const Outcome expected : {Outcome::miss, Outcome::hit}) {
+    const auto on_terminal = [&](const std::string& launcher) {
+      return box
+          .must("script -qec '" + launcher + compiler + " -Wall -Iinclude -c unit.c' /dev/null")
+          .out;
+    };
+    const std::string plain = on_terminal("");
+    EXPECT_THAT(plain, HasSubstr("\033["));
+    EXPECT_EQ(on_terminal("nvcc-lite "), plain);
+    EXPECT_EQ(box.last().outcome, expected);
+  }
+  outcome("-Wall");
+}
+
+TEST_P(HostCompiler, SideOutputsAreLeftToTheCompiler) {
+  for (const auto& [flags, file] :
+       std::vector<std::pair<std::string, std::string>>{{"-g -gsplit-dwarf", "unit.dwo"},
+                                                        {"--coverage", "unit.gcno"},
+                                                        {"-fstack-usage", "unit.su"},
+                                                        {"-save-temps", "unit.i"}}) {
+    EXPECT_EQ(compile(flags + " -Iinclude -c unit.c").bypass,
+              file == "unit.i" ? Bypass::keeps_intermediates : Bypass::side_output);
+    EXPECT_TRUE(box.exists(file)) << file;
+  }
+}
+
+TEST_P(HostCompiler, PrecompiledHeadersAreLeftToTheCompiler) {
+  const std::string flags = "-include include/value.h -c unit.c";
+  box.write("unit.c", "int value(void) { return VALUE + EXTRA; }\n");
+  box.write("include/value.h", "enum { VALUE = 1, EXTRA = 1 };\n");
+  EXPECT_EQ(compare(flags).outcome, Outcome::miss);
+
+  // The compiler prefers it to the header, though it was made from another text.
+  box.write("other.h", "enum { VALUE = 1, EXTRA = 2 };\n");
+  for (const char* suffix : {".gch", ".pch"}) {
+    const std::string file = std::string("include/value.h") + suffix;
+    EXPECT_EQ(compile("-c other.h -o " + file).bypass, Bypass::precompiled_header);
+    const CompileRecord record = compare(flags);
+    if (is_clang() || file.ends_with(".gch")) {
+      EXPECT_EQ(record.bypass, Bypass::precompiled_header) << suffix;
+    }
+    box.must("rm " + file);
+  }
+}
+
+TEST_P(HostCompiler, TheClockIsNeverReplayed) {
+  box.write("unit.c", "const char* day = __DATE__;\n");
+  outcome();
+  EXPECT_NE(outcome(), Outcome::hit);
+
+  box.write("unit.c", "const char* written = __TIMESTAMP__;\n");
+  for (const std::string year : {"2001", "2002"}) {
+    box.must("touch -d " + year + "-06-01 unit.c");
+    EXPECT_EQ(outcome(), Outcome::miss);
+    EXPECT_TRUE(contains(box.read("unit.o"), year));
+  }
+}
+
+TEST_P(HostCompiler, FilesThatTheAssemblerReadsAreNeverStale) {
+  box.write("unit.c", R"(__asm__(".incbin \"data\"");)");
+  for (const char* data : {"first", "second"}) {
+    box.write("data", data);
+    EXPECT_EQ(compare("-c unit.c").bypass, Bypass::hidden_input);
+  }
+}
+
+TEST_P(HostCompiler, ANewHeaderEarlierOnThePathIsSeen) {
+  const std::string flags = "-iquote quoted -Iabsent -Iempty";
+  box.must("mkdir empty");
+  outcome(flags);
+  int value = 1;
+  for (const std::string folder : {"empty", "absent", "quoted", "."}) {
+    EXPECT_EQ(outcome(flags), Outcome::hit);
+    box.write(folder + "/value.h", "#define VALUE " + std::to_string(++value) + '\n');
+    EXPECT_EQ(outcome(flags), Outcome::miss) << folder;
+  }
+}
+
+TEST_P(HostCompiler, SearchVariablesAreFollowed) {
+  box.write("other/value.h", "#define VALUE 2\n");
+  for (const char* folder : {"include", "other"}) {
+    box.environment.set("CPATH", folder);
+    EXPECT_EQ(compare("-c unit.c").outcome, Outcome::miss);
+  }
+  box.environment.set("CPATH", "other");
+  box.write("sub/other/value.h", "#define VALUE 3\n");
+  EXPECT_EQ(compare("-c " + box.path("unit.c"), {"unit.o"}).bypass, std::nullopt);
+  EXPECT_EQ(compare("-c " + box.path("unit.c"), {"unit.o"}, "sub").outcome, Outcome::miss);
+}
+
+TEST_P(HostCompiler, HasIncludeIsAskedAgain) {
+  for (const std::string operand : {"<extra.h>", "NAME"}) {
+    box.write("unit.c", "#define NAME <extra.h>\n#if __has_include(" + operand +
+                            ")\nint present;\n#else\nint absent;\n#endif\n");
+    outcome();
+    box.write("include/extra.h", "");
+    EXPECT_NE(outcome(), Outcome::hit);
+    box.must("rm include/extra.h");
+    outcome();
+  }
+}
+
+TEST_P(HostCompiler, ResponseFilesAreFollowed) {
+  box.write("unit.c", "const char* text = TEXT;\n");
+  box.write("outer", "-c\r\n@inner\r\nunit.c\r\n");
+  box.write("inner", R"('-DTEXT="a b"')");
+  EXPECT_EQ(compare("@outer").outcome, Outcome::miss);
+  EXPECT_EQ(compare("@outer").outcome, Outcome::hit);
+  box.write("inner", R"(-DTEXT=\"c\ d\")");
+  EXPECT_EQ(compare("@outer").outcome, Outcome::miss);
+}
+
+TEST_P(HostCompiler, ResponseFilesPastTheLimitsGoToTheCompiler) {
+  box.write("loop", "@loop");
+  box.write("large", "-Iinclude" + std::string(4 << 20, ' '));
+  box.write("small", "-Iinclude");
+  box.write("many", join(Words(65, "@small"), " "));
+  EXPECT_EQ(compare("-c unit.c @absent", {}).bypass, Bypass::bad_arguments);
+  EXPECT_EQ(box.run("nvcc-lite " + compiler + " -c unit.c @loop").status, 1);
+  EXPECT_EQ(box.last().detail, "options files past the limit");
+  for (const std::string name : {"large", "many"}) {
+    EXPECT_EQ(compare("-c unit.c @" + name).bypass, Bypass::bad_arguments) << name;
+  }
+}
+
+TEST_P(HostCompiler, AnotherCheckoutHitsUnlessItsPathShows) {
+  const auto second_outcome = [&](const std::string& flags) {
+    compile(flags + checkout("first"), "first/build");
+    return compare(flags + checkout("second"), {"unit.o", "unit.d"}, "second/build").outcome;
+  };
+  EXPECT_EQ(second_outcome("-MD"), Outcome::hit);
+  EXPECT_EQ(second_outcome("-MD -g"), Outcome::miss);
+  box.edit("unit.c", "return", "int unused; return");
+  EXPECT_EQ(second_outcome("-MD -Wall"), Outcome::hit);
+  box.write("unit.c", "const char* file = __FILE__;\n");
+  EXPECT_EQ(second_outcome("-MD"), Outcome::miss);
+}
+
+TEST_P(HostCompiler, BaseDirSharesObjectsThatHoldAPath) {
+  box.environment.set("NVCC_LITE_BASE_DIR", box.work());
+  box.write("unit.c", "#include <value.h>\nconst char* file = __FILE__;\n");
+  compile("-g -MD" + checkout("first"), "first/build");
+  EXPECT_EQ(compile("-g -MD" + checkout("second"), "second/build").outcome, Outcome::hit);
+  EXPECT_TRUE(contains(box.read("second/build/unit.o"), "../unit.c"));
+  EXPECT_THAT(box.read("second/build/unit.d"), HasSubstr(" ../include/value.h"));
+}
+
+TEST_P(HostCompiler, PrefixMapsShareObjectsThatHoldAPath) {
+  box.write("unit.c", "#include <value.h>\nconst char* file = __FILE__;\n");
+  const auto mapped = [&](const std::string& name, const std::string& kind, const char* to) {
+    return compare("-g -f" + kind + "-prefix-map=" + box.path(name) + '=' + to + checkout(name),
+                   {"unit.o"}, name + "/build")
+        .outcome;
+  };
+  mapped("first", "file", "/src");
+  EXPECT_EQ(mapped("second", "file", "/src"), Outcome::hit);
+  EXPECT_EQ(mapped("second", "file", "/other"), Outcome::miss);
+  for (const char* kind : {"debug", "macro"}) {
+    mapped("first", kind, "/src");
+    EXPECT_EQ(mapped("second", kind, "/src"), Outcome::miss) << kind;
+  }
+  box.write("unit.c", "#include <value.h>\nint value = VALUE;\n");
+  mapped("first", "debug", ".");
+  EXPECT_EQ(mapped("second", "debug", "."), Outcome::hit);
+  for (const std::string name : {"first", "second"}) {
+    compare("-g -fsanitize=address -ffile-prefix-map=" + box.path(name) + "=." + checkout(name),
+            {"unit.o"}, name + "/build");
+  }
+}
+
+TEST_P(HostCompiler, OtherCallsPassThrough) {
+  box.write("main.c", "int value(void);\nint main(void) { return value() - 1; }\n");
+  EXPECT_EQ(compare("-Iinclude -c main.c unit.c", {"main.o", "unit.o"}).bypass,
+            Bypass::multiple_sources);
+  for (const char* call : {"main.o unit.o -o program && ./program",
+                           "-Iinclude main.c unit.c -o program && ./program"}) {
+    box.must("rm -f program && nvcc-lite " + compiler + ' ' + call);
+  }
+  EXPECT_EQ(box.counters().get(Bypass::linking), 2);
+  for (const char* call : {"--version", "-E -Iinclude unit.c", "-Iinclude -MM unit.c"}) {
+    compare(call, {});
+  }
+  compare("-x c -Iinclude -c - -o unit.o < unit.c");
+  compare("-Iinclude -c unit.c -o /dev/null", {});
+  EXPECT_EQ(box.counters().get(Outcome::miss), 0);
+}
+
+TEST_P(HostCompiler, VerifyAgreesWithMissesAndHits) {
+  box.environment.set("NVCC_LITE_VERIFY", "1");
+  box.edit("unit.c", "return", "int unused; return");
+  for (const Outcome expected : {Outcome::miss, Outcome::hit}) {
+    for (const std::string flags : {"-g -Wall -MD", "-O2 -flto"}) {
+      const CompileRecord record = compile(flags + " -Iinclude -c unit.c");
+      EXPECT_EQ(record.outcome, expected) << record.detail;
+      EXPECT_TRUE(record.verified);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Both, HostCompiler, ::testing::Values("gcc", "clang"),
+                         [](const auto& info) { return info.param; });
+
+// No real assembler reads a hidden input, so this one stands in for a cache that has gone wrong.
+TEST(Verify, AWrongObjectIsReportedAndReplaced) {
+  Sandbox box;
+  box.write("unit.c", "int value;\n");
+  box.write("bin/as", "#!/bin/sh\nexec /usr/bin/as --defsym \"$(cat mark)=1\" \"$@\"\n");
+  const std::string call = "chmod +x bin/as; PATH=$PWD/bin:$PATH nvcc-lite gcc -c unit.c";
+  box.write("mark", "stale");
+  box.must(call);
+  box.write("mark", "fresh");
+  box.environment.set("NVCC_LITE_VERIFY", "1");
+  EXPECT_THAT(box.must(call).err, HasSubstr("VERIFY FAILED"));
+  EXPECT_EQ(box.last().bypass, Bypass::verify_differed);
+  EXPECT_TRUE(contains(box.read("unit.o"), "fresh"));
+}
+
+} // namespace
+} // namespace nvcc_lite::testing
