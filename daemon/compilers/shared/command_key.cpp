@@ -109,14 +109,14 @@ std::string CommandKey::recorded_folder() const {
   const std::string spelled = request_.environment.get("PWD");
   const bool agrees = spelled != request_.folder && spelled.starts_with('/') &&
                       real_path(spelled) == request_.folder;
-  return as_recorded(agrees ? spelled : request_.folder);
+  return agrees ? spelled : request_.folder;
 }
 
 void CommandKey::add_recorded_paths() {
   for (const std::string& root : roots_.spellings()) {
     key_.add("recorded root", as_recorded(root));
   }
-  key_.add("recorded folder", recorded_folder());
+  key_.add("recorded folder", as_recorded(recorded_folder()));
 }
 
 KeyedCommand CommandKey::finish() && {
@@ -126,6 +126,7 @@ KeyedCommand CommandKey::finish() && {
   if (keeps_roots_) {
     key_.add("root", roots_.spellings());
   }
+  // The folder stays unmapped: no map reaches what cicc, a sanitizer or LTO records.
   return {std::move(key_), std::move(roots_), recorded_folder()};
 }
 
