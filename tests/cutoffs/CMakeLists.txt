@@ -1,1 +1,1 @@
-lite_test(cutoffs SOURCES comparison.cpp mutation_test.cpp mutator.cpp)
+lite_test(cutoffs SOURCES comparison.cpp edits_test.cpp mutation_test.cpp mutator.cpp)

@@ -1,0 +1,261 @@
+// Which steps an edit, another checkout or another list of archs runs, and which units skip nvcc.
+#include "tests/cutoffs/comparison.h"
+
+namespace nvcc_lite::testing {
+namespace {
+
+const std::string one_arch = "-std=c++14 -arch=sm_90";
+const std::string two_archs =
+    "-std=c++14 -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90";
+
+constexpr std::string_view header = R"(#pragma once
+struct Shape { int blocks = 1; };
+inline __device__ float twice(float x) { return x * 2; }
+)";
+
+constexpr std::string_view unit = R"(#include "unit.h"
+const char* name() { return "unit"; }
+namespace {
+__global__ void scale(float* x) {
+  x[threadIdx.x] = twice(x[threadIdx.x]) + (1 + 2);
+}
+}
+void launch(float* x) { scale<<<Shape().blocks, 32>>>(x); }
+)";
+
+class Edits : public ::testing::Test {
+protected:
+  Edits() {
+    box.write("unit.h", header);
+    box.write("unit.cu", unit);
+  }
+
+  CompileRecord compile(const std::string& flags = one_arch) {
+    box.must("nvcc-lite nvcc " + flags + " -c unit.cu -o ours.o");
+    return box.last();
+  }
+
+  CompileRecord compare(const std::string& flags = one_arch, const std::string& source = "unit.cu",
+                        const std::string& folder = ".") {
+    const Comparison result = compare_with_nvcc(box, flags, source, folder);
+    EXPECT_EQ(result.status, 0) << result.diagnostics;
+    EXPECT_EQ(result.difference, "");
+    return box.last();
+  }
+
+  // The cacheable steps that ran, in alphabetical order, as "cicc host".
+  static std::string steps_run(const CompileRecord& record) {
+    EXPECT_NE(record.outcome, Outcome::bypass) << record.detail;
+    Words names;
+    for (const StepRecord& step : record.steps) {
+      if (step.cacheable && step.source == StepSource::ran) {
+        names.push_back(step.name);
+      }
+    }
+    std::ranges::sort(names);
+    return join(names, " ");
+  }
+
+  void always_fingerprint() { box.environment.set("NVCC_LITE_ALWAYS_FINGERPRINT", "true"); }
+
+  Sandbox box;
+};
+
+TEST_F(Edits, EachKindRunsOnlyTheStepsThatItChanges) {
+  always_fingerprint();
+  EXPECT_EQ(steps_run(compile()), "cicc cudafe++ host ptxas");
+
+  box.edit("unit.h", "struct", "// A comment.\n\nstruct");
+  const CompileRecord comment = compare();
+  EXPECT_EQ(steps_run(comment), "");
+  EXPECT_EQ(comment.outcome, Outcome::steps_hit);
+  EXPECT_EQ(ran(comment, "fingerprint"), 0);
+
+  box.edit("unit.h", "blocks = 1", "blocks = 2");
+  const CompileRecord host = compare();
+  EXPECT_EQ(steps_run(host), "cudafe++ host");
+  EXPECT_EQ(steps_from(host, "cicc", StepSource::fingerprint), 1);
+
+  box.edit("unit.cu", "(1 + 2)", "4");
+  EXPECT_EQ(steps_run(compare()), "cicc cudafe++ ptxas") << "a kernel's body";
+
+  box.edit("unit.cu", "  x[threadIdx.x] =", "  for (int i = 0; i < 1; ++i) x[threadIdx.x] =");
+  EXPECT_EQ(steps_run(compare()), "cicc cudafe++") << "equal PTX";
+}
+
+TEST_F(Edits, ACommentRunsTheDeviceStepsWithCutoffsOff) {
+  box.environment.set("NVCC_LITE_CUTOFFS", "false");
+  compile();
+  box.edit("unit.cu", "namespace", "// A comment.\nnamespace");
+  EXPECT_EQ(steps_run(compile()), "cicc cudafe++ host");
+}
+
+TEST_F(Edits, AFingerprintWorksFromARestoredCacheFolder) {
+  always_fingerprint();
+  EXPECT_EQ(ran(compile(), "fingerprint"), 0) << "a cold build does not pay for it";
+  box.must("nvcc-lite stop && cp -r \"$NVCC_LITE_DIR\" restored && rm -r \"$NVCC_LITE_DIR\"");
+  box.environment.set("NVCC_LITE_DIR", box.path("restored"));
+  box.must("mkdir runner && mv unit.* runner");
+  box.edit("runner/unit.cu", "\"unit\"", "\"edited\"");
+  const CompileRecord record = compare(one_arch, "unit.cu", "runner");
+  EXPECT_EQ(steps_from(record, "cicc", StepSource::fingerprint), 1);
+  EXPECT_EQ(ran(record, "fingerprint"), 2) << "the edited text's and the baseline's";
+}
+
+TEST_F(Edits, IdleWorkTakesTheBaselinesFingerprint) {
+  always_fingerprint();
+  box.environment.set("NVCC_LITE_IDLE_WORK", "true");
+  compile();
+  ASSERT_TRUE(
+      eventually([&] { return !contains(box.must("nvcc-lite status").out, "Idle tasks"); }));
+  box.edit("unit.cu", "\"unit\"", "\"edited\"");
+  const CompileRecord record = compile();
+  EXPECT_EQ(steps_from(record, "cicc", StepSource::fingerprint), 1);
+  EXPECT_EQ(ran(record, "fingerprint"), 1);
+}
+
+TEST_F(Edits, ArchsAreAddedAndTrimmedWithoutCompilingTheOthers) {
+  compile("-std=c++14 -gencode arch=compute_90,code=sm_90");
+  const CompileRecord added = compare(two_archs);
+  EXPECT_EQ(ran(added, "cicc"), 1);
+  EXPECT_EQ(ran(added, "ptxas"), 1);
+  EXPECT_EQ(reused(added, "ptxas"), 1);
+
+  for (const std::string arch : {"80", "90"}) {
+    box.environment.set("NVCC_LITE_ARCHS", arch);
+    const CompileRecord trimmed = compile(two_archs);
+    EXPECT_EQ(steps_run(trimmed), "");
+    EXPECT_EQ(ran(trimmed, "preprocess"), 0);
+    EXPECT_EQ(trimmed.archs, Words{"sm_" + arch});
+  }
+}
+
+class Checkouts : public Edits {
+protected:
+  // As CMake does it: from a build folder, with absolute paths.
+  CompileRecord build(const std::string& checkout, const std::string& flags = "",
+                      bool against_nvcc = false) {
+    box.write(checkout + "/include/unit.h", header);
+    box.write(checkout + "/src/unit.cu", source);
+    box.must("mkdir -p " + checkout + "/build");
+    const std::string all = one_arch + " -I" + box.path(checkout + "/include ") + flags;
+    const std::string file = box.path(checkout + "/src/unit.cu");
+    if (against_nvcc) {
+      return compare(all, file, checkout + "/build");
+    }
+    box.must("cd " + checkout + "/build && nvcc-lite nvcc " + all + " -c " + file + " -o ours.o");
+    return box.last();
+  }
+
+  std::string source{unit};
+};
+
+TEST_F(Checkouts, ASecondOneHitsUnlessItsPathShows) {
+  build("first");
+  EXPECT_EQ(build("second", "", true).outcome, Outcome::hit);
+
+  source = replace_all(source, "\"unit\"", "__FILE__");
+  build("first");
+  EXPECT_EQ(ran(build("second", "", true), "ptxas"), 0);
+  EXPECT_THAT(box.read("second/build/ours.o"), HasSubstr(box.path("second/src/unit.cu")));
+}
+
+TEST_F(Checkouts, DebugInformationNamesItsOwnAndSharesTheDeviceSteps) {
+  build("first", "-g");
+  const CompileRecord second = build("second", "-g", true);
+  EXPECT_EQ(ran(second, "cicc") + ran(second, "ptxas"), 0);
+  EXPECT_EQ(ran(second, "host"), 1);
+  EXPECT_FALSE(contains(box.read("second/build/ours.o"), box.path("first")));
+}
+
+TEST_F(Checkouts, AHostPrefixMapDoesNotHideTheFolderFromLineInformation) {
+  box.must("mkdir first second && cp unit.* first && cp unit.* second");
+  const std::string flags = one_arch + " -lineinfo -Xcompiler -fdebug-prefix-map=$PWD=.";
+  box.must("cd first && nvcc-lite nvcc " + flags + " -c unit.cu");
+  compare(flags, "unit.cu", "second");
+}
+
+TEST_F(Checkouts, BaseDirTradesThePathsForAWholeHit) {
+  box.environment.set("NVCC_LITE_BASE_DIR", box.work());
+  source = replace_all(source, "\"unit\"", "__FILE__");
+  build("first", "-g");
+  EXPECT_EQ(build("second", "-g").outcome, Outcome::hit);
+  EXPECT_TRUE(contains(box.read("second/build/ours.o"), "../src/unit.cu"));
+}
+
+class KernelFree : public Edits {
+protected:
+  CompileRecord compile_text(std::string_view text, const std::string& flags = one_arch) {
+    box.write("unit.cu", text);
+    return compile(flags);
+  }
+
+  std::string program_output() { return box.must("nvcc ours.o -o program && ./program").out; }
+  bool has_fatbin() { return contains(box.read("ours.o"), ".nv_fatbin"); }
+};
+
+TEST_F(KernelFree, HostCodeGoesStraightToTheHostCompiler) {
+  const CompileRecord record = compile_text(R"(#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+#include <cstdio>
+int main() {
+#ifdef __CUDACC__
+  std::printf("%g %s", __half2float(__float2half(1.5f)), cudaGetErrorName(cudaSuccess));
+#endif
+})",
+                                            two_archs);
+  EXPECT_EQ(record.route, Route::host_direct) << record.route_reason;
+  EXPECT_EQ(steps_run(record), "host");
+  EXPECT_EQ(ran(record, "preprocess"), 1);
+  EXPECT_EQ(program_output(), "1.5 cudaSuccess");
+
+  box.edit("unit.cu", "int main", "// A comment.\nint main");
+  EXPECT_EQ(steps_run(compile(two_archs)), "");
+}
+
+TEST_F(KernelFree, WhatOnlyNvccProvidesGoesThroughCudafe) {
+  for (const std::string_view text : {R"(#include <cstdio>
+int main(int count, char**) { std::printf("%g", rsqrt(count * 4.0)); })",
+                                      R"(#include <cstdio>
+struct Base { virtual __device__ int f() { return 1; } virtual double g() { return 0.5; } };
+int main() { std::printf("%g", (new Base)->g()); })"}) {
+    const CompileRecord record = compile_text(text);
+    EXPECT_EQ(record.route, Route::host_split) << text;
+    EXPECT_EQ(ran(record, "cicc"), 0);
+    EXPECT_EQ(program_output(), "0.5");
+  }
+}
+
+TEST_F(KernelFree, AKernelTemplateCountsOnlyOnceItIsInstantiated) {
+  const CompileRecord record = compile_text(R"(
+template <int N> __global__ void fill(int* out) { *out = N; }
+int answer() { return 42; }
+)");
+  EXPECT_EQ(record.route, Route::host_split);
+  EXPECT_FALSE(has_fatbin());
+
+  box.edit("unit.cu", "return", "fill<1><<<1, 1>>>(nullptr); return");
+  EXPECT_EQ(compare().route, Route::full);
+}
+
+TEST_F(KernelFree, AKernelThatOneDevicePassSeesIsKept) {
+  box.write("unit.cu", R"(int answer() { return 42; }
+#if __CUDA_ARCH__ == 800
+__global__ void only_for_80(int* out) { *out = 1; }
+#endif
+)");
+  const CompileRecord record = compare(two_archs);
+  EXPECT_EQ(record.route, Route::full);
+  EXPECT_THAT(record.route_reason, HasSubstr("unit.cu:3"));
+}
+
+TEST_F(KernelFree, TheSettingTurnsTheRouteOff) {
+  EXPECT_EQ(compile_text("int answer() { return 42; }\n").route, Route::host_direct);
+  EXPECT_FALSE(has_fatbin());
+  box.environment.set("NVCC_LITE_HOST_ROUTE", "false");
+  EXPECT_EQ(compare().route, Route::full);
+  EXPECT_TRUE(has_fatbin());
+}
+
+} // namespace
+} // namespace nvcc_lite::testing
