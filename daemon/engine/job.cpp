@@ -126,6 +126,13 @@ StepResult Job::try_run(const Step& step, const std::stop_token& skip) {
     }
   }
 
+  std::vector<GuardedOutput> guarded;
+  if (step.ignores_full_disk) {
+    for (const std::string& name : step.outputs) {
+      guarded.emplace_back(spec.own_folder + '/' + name);
+    }
+  }
+
   Demand demand = demand_for(step);
   StepResult result{execute(step, spec, demand, stop.get_token())};
   if (lacked_memory(result.process) && !caller_.background) {
@@ -133,6 +140,7 @@ StepResult Job::try_run(const Step& step, const std::stop_token& skip) {
     demand.alone = true;
     result.process = execute(step, spec, demand, stop.get_token());
   }
+  std::ranges::for_each(guarded, &GuardedOutput::settle);
   for (const std::string& name : step.outputs) {
     const Blob& blob = result.outputs[name] = {spec.own_folder + '/' + name};
     if (result.process.succeeded() && !is_regular_file(blob.path)) {

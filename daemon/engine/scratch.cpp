@@ -32,6 +32,24 @@ std::size_t Blob::size() const {
   return std::filesystem::file_size(path);
 }
 
+GuardedOutput::GuardedOutput(std::string path)
+    : path_(std::move(path)), memory_(memfd_create("output", MFD_CLOEXEC)) {
+  if (!memory_) {
+    throw_errno("memfd_create");
+  }
+  const std::filesystem::path daemon = std::filesystem::canonical("/proc/self");
+  std::filesystem::create_symlink(daemon / "fd" / std::to_string(memory_.get()), path_);
+}
+
+void GuardedOutput::settle() const {
+  if (std::filesystem::is_symlink(path_)) {
+    std::filesystem::remove(path_);
+    if (const std::string bytes = read_all(memory_.get()); !bytes.empty()) {
+      write_file(path_, bytes);
+    }
+  }
+}
+
 ScratchFolder::ScratchFolder(const std::string& parent) : path_(parent + "/XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) {
     throw_errno(parent);

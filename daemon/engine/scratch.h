@@ -31,6 +31,19 @@ struct Blob {
   std::size_t size() const;
 };
 
+// Takes a tool's output in memory, through a link at `path`, where no full disk can cut it short.
+class GuardedOutput {
+public:
+  explicit GuardedOutput(std::string path);
+
+  // Puts what the tool wrote, if anything, in the link's place. Throws if it does not fit.
+  void settle() const;
+
+private:
+  std::string path_;
+  UniqueFd memory_;
+};
+
 class ScratchFolder {
 public:
   explicit ScratchFolder(const std::string& parent);

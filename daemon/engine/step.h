@@ -34,7 +34,8 @@ struct Step {
   NamedBlobs inputs{};
   Words outputs{};
   bool in_callers_folder = true;
-  double seconds_after = 0; // The expected length of the chain that waits for this step.
+  double seconds_after = 0;       // The expected length of the chain that waits for this step.
+  bool ignores_full_disk = false; // Whether the tool may cut an output short and still succeed.
 };
 
 struct StepResult {

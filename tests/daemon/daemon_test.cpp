@@ -330,6 +330,24 @@ TEST_F(Daemon, NeverStoresAKilledStep) {
   expect_right("a", "a.o");
 }
 
+TEST_F(Daemon, NeverTakesACubinThatAFullDiskCutShort) {
+  if (run("unshare -m true").status != 0) {
+    GTEST_SKIP() << "no file system can be mounted";
+  }
+  // ptxas ignores an error in its last write. This one fills the disk and then runs the real one.
+  must("nvcc -cubin k.cu -o plain.cubin && real=$(dirname $(dirname $(realpath $(which nvcc))))\n"
+       "mkdir -p cuda/bin $NVCC_LITE_TEMP_DIR && cp $real/bin/nvcc cuda/bin\n"
+       "ln -s $real/* cuda; ln -s $real/bin/* cuda/bin; mv cuda/bin/{,real-}ptxas");
+  write("cuda/bin/ptxas", "#!/bin/bash\n"
+                          "[[ $* = */proc/self/*k.ptx* ]] && cat /dev/zero >$TMPDIR/fill 2>&-\n"
+                          "exec " +
+                              path("cuda/bin/real-ptxas") + " \"$@\"\n");
+  must("chmod +x cuda/bin/ptxas && unshare -m bash -ec 'mount -t tmpfs -o size=32m none "
+       "$NVCC_LITE_TEMP_DIR; nvcc-lite cuda/bin/nvcc -cubin k.cu; nvcc-lite stop'");
+  EXPECT_EQ(read("k.cubin"), read("plain.cubin"));
+  EXPECT_THAT(last().detail, HasSubstr("No space left"));
+}
+
 TEST_F(Daemon, KeepsTheRecordAfterHalfAJournalLine) {
   must("nvcc-lite gcc -c a.c && nvcc-lite stop && truncate -s -9 " + cache().journal());
   must("nvcc-lite gcc -c b.c");
