@@ -101,6 +101,7 @@ const std::vector<NvccOption> options{
     {"extra-device-vectorization", "extra-device-vectorization"},
     {"keep-device-functions", "keep-device-functions"},
     {"no-compress", "no-compress"},
+    {"skip-ptx-semantics-check", "skip-ptx-semantics-check"},
     {"no-exceptions", "noeh"},
     {"no-host-device-initializer-list", "nohdinitlist"},
     {"no-host-device-move-forward", "nohdmoveforward"},

@@ -142,7 +142,8 @@ private:
     });
     if (preprocesses) {
       require(inputs[0] == context_.source && is_kept(outputs[0]), inputs[0]);
-      passes_[outputs[0]] = {std::move(*flags), call.order};
+      require(passes_.emplace(outputs[0], HostCall{std::move(*flags), call.order}).second,
+              outputs[0]);
     } else {
       require(plan_.host && inputs[0] == generated_ && outputs[0] == context_.output, inputs[0]);
       plan_.host->compile = {std::move(*flags), call.order};
@@ -164,7 +165,13 @@ private:
   void read_cicc(ToolCall call) {
     DevicePlan device{arch_named(call.value_of("-arch").value_or("")),
                       take_pass(kept(call, ".cpp1.ii"))};
-    require(has(call.arguments, "--gen_module_id_file") != plan_.host.has_value(), call.program);
+    const bool makes_id = has(call.arguments, "--gen_module_id_file");
+    require(makes_id == (!plan_.host && plan_.devices.empty()), call.program);
+    // With no host side, nothing joins the archs' names, so none has to wait for the first's id.
+    if (!plan_.host && !makes_id) {
+      call.arguments.insert(std::ranges::find(call.arguments, "--module_id_file_name"),
+                            "--gen_module_id_file");
+    }
     if (plan_.host && call.value_of("--stub_file_name") == context_.keep_folder + '/' + stub_) {
       plan_.host->stub_device = plan_.devices.size();
       has_stub_ = true;
