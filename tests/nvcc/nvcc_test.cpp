@@ -1,0 +1,490 @@
+// nvcc-lite beside the real nvcc. `Toolkit` is the compact suite that tests/toolkits runs.
+#include "tests/nvcc/comparison.h"
+
+namespace nvcc_lite::testing {
+namespace {
+
+using Toolkit = Comparison;
+using Key = Comparison;
+using Link = Comparison;
+using Planning = Comparison;
+using Flags = Comparison;
+using Trimming = Comparison;
+using Failure = Comparison;
+
+const std::string one_arch = " -gencode arch=compute_80,code=sm_80 ";
+const std::string object = "-c u.cu" + one_arch;
+const std::string cubin = "-cubin -arch=sm_80 u.cu ";
+
+constexpr std::string_view unused_variable = "__global__ void lax() { int unused; }\n";
+
+TEST_F(Toolkit, CachesEditsAndTrimsLikeNvcc) {
+  Call call{"-c u.cu -O2 -MD -MP -gencode arch=compute_90,code=compute_90" + two_archs};
+  compiles_then_hits(call);
+  EXPECT_EQ(ours.image_names(), (Words{"compute_90", "sm_80", "sm_90"}));
+
+  box.edit("u.cu", "namespace {", "// A comment moves every line.\nnamespace {");
+  compiles_like_plain(call);
+  EXPECT_EQ(name_of(record.outcome), "steps_hit");
+
+  compiles_like_plain(
+      {.arguments = call.arguments, .variables = "NVCC_LITE_ARCHS=86", .kept = {"sm_80"}});
+  EXPECT_EQ(ran(record, "cicc") + ran(record, "ptxas") + ran(record, "host"), 0);
+
+  // The edit is in the second arch's branch alone.
+  box.edit("u.cu", "9.5f", "7.25f");
+  compiles(call);
+  EXPECT_EQ(ran(record, "cicc"), 1);
+  EXPECT_EQ(reused(record, "cicc"), 1);
+  EXPECT_EQ(ran(record, "ptxas"), 1);
+  EXPECT_EQ(reused(record, "ptxas"), 1);
+  EXPECT_THAT(ours.images.front().text + ours.images.at(1).text, HasSubstr("7.25"));
+
+  const Ran doctor = box.run("nvcc-lite doctor " + testing::quoted(nvcc));
+  EXPECT_THAT(doctor.out, HasSubstr("comments and moved lines is on"));
+  EXPECT_THAT(doctor.out, HasSubstr("fingerprint is on"));
+}
+
+TEST_F(Toolkit, ReplaysDiagnosticsAndLinksDeviceCode) {
+  box.write("u.cu", std::string(kernel_source).append(unused_variable));
+  const Call call{.arguments = "-dc u.cu -Xptxas -v -gencode 'arch=compute_80,code=[sm_80,lto_80]'",
+                  .device_link = "-dlto -arch=sm_80"};
+  compiles_then_hits(call);
+  EXPECT_THAT(ours.ran.err, HasSubstr("#177-D"));
+  EXPECT_THAT(ours.ran.out + ours.ran.err, HasSubstr("registers"));
+
+  launch(call.arguments, "NVCC_LITE_VERIFY=1");
+  EXPECT_TRUE(record.verified);
+}
+
+TEST_F(Toolkit, KernelFreeUnitsLinkAndRun) {
+  box.write("plain.cu", R"(#include <cuda_runtime.h>
+__host__ __device__ int twice(int x) { return 2 * x; }
+)");
+  box.write("root.cu", R"(double root(double x) { return rsqrt(x); })");
+  box.write("main.cu", R"(#include <cstdio>
+struct Shape {
+  virtual __device__ int on_device() { return 1; }
+  virtual int sides() { return 4; }
+};
+int twice(int);
+double root(double);
+int main() {
+  Shape* shape = new Shape;
+  std::printf("%d %g", twice(shape->sides()), root(0.25));
+}
+)");
+  for (const std::string name : {"plain", "root", "main"}) {
+    launch("-c " + name + ".cu" += two_archs);
+    EXPECT_EQ(ran(record, "ptxas"), 0) << name;
+  }
+  EXPECT_EQ(box.counters().get(Route::host_direct), 1);
+  EXPECT_EQ(box.counters().get(Route::host_split), 2);
+  EXPECT_EQ(link_and_run("plain.o root.o main.o"), "8 2");
+}
+
+TEST_F(Key, FollowsWhatOnlyTheHostPassSees) {
+  box.write("u.cu", R"(__global__ void kernel() {}
+#ifndef __CUDA_ARCH__
+#include "name.h"
+const char* names[] = {"in the source", NAME};
+#endif
+)");
+  const Call call{object + "-MMD"};
+  launch(call.arguments);
+  box.edit("u.cu", "in the source", "edited source");
+  launch(call.arguments);
+  EXPECT_THAT(box.read("u.o"), HasSubstr("edited source"));
+  box.edit("name.h", "first name", "other name");
+  compiles(call);
+  EXPECT_THAT(box.read("u.o"), HasSubstr("other name"));
+  EXPECT_EQ(reused(record, "cicc"), 1);
+  EXPECT_EQ(box.counters().get(Outcome::hit), 0);
+}
+
+TEST_F(Key, FollowsFlagVariablesAndOptionsFiles) {
+  const std::string arguments = "-fatbin u.cu --options-file=outer";
+  box.write("outer", "-optf inner\r\n");
+  box.write("inner", "-prec-div=true\n");
+  launch(arguments);
+
+  const Call call{arguments, "u.fatbin", "NVCC_APPEND_FLAGS=-arch=sm_90"};
+  compiles_then_hits(call);
+  EXPECT_EQ(ours.image_names(), (Words{"compute_90", "sm_90"}));
+
+  box.write("inner", "-Dscale=renamed\n");
+  compiles_then_hits(call);
+  EXPECT_THAT(ours.images.at(0).text, HasSubstr("renamed"));
+}
+
+TEST_F(Key, EachCheckoutGetsItsOwnHeaderAndAnEarlierOneWins) {
+  box.must("mkdir -p {a,b}/{early,late} && cp u.cu a && cp u.cu b && rm name.h");
+  box.write("a/late/name.h", "#define NAME \"name of a\"\n");
+  box.write("b/late/name.h", "#define NAME \"name of b\"\n");
+  const auto call = [&](const std::string& checkout) {
+    const std::string top = box.path(checkout);
+    return Call{"-c " + top + "/u.cu -I" + top + "/early -I " + top + "/late -MD" + one_arch};
+  };
+  launch(call("a").arguments);
+  EXPECT_THAT(box.read("u.o"), HasSubstr("name of a"));
+  compiles(call("b"));
+  EXPECT_THAT(box.read("u.o"), HasSubstr("name of b"));
+  launch(call("a").arguments);
+  EXPECT_EQ(name_of(record.outcome), "hit");
+  EXPECT_THAT(box.read("u.o"), HasSubstr("name of a"));
+
+  box.write("a/early/name.h", "#define NAME \"earlier name\"\n");
+  launch(call("a").arguments);
+  EXPECT_THAT(box.read("u.o"), HasSubstr("earlier name"));
+  EXPECT_THAT(box.read("u.d"), HasSubstr("a/early/name.h"));
+  EXPECT_EQ(box.counters().get(Outcome::hit), 1);
+}
+
+TEST_F(Key, NativeArchIsKeyedOnWhatItResolvesTo) {
+  use_toolkit_of_links();
+  box.must("rm toolkit/bin/__nvcc_device_query");
+  box.write("toolkit/bin/__nvcc_device_query", "#!/bin/sh\n[ -n \"$GPU\" ] && printf %s $GPU\n");
+  box.must("chmod +x toolkit/bin/__nvcc_device_query");
+  Call call{"-fatbin -arch=native u.cu", "u.fatbin"};
+  compiles_then_hits(call);
+  EXPECT_THAT(ours.ran.err, HasSubstr("Cannot find valid GPU"));
+
+  call.variables = "GPU=86";
+  compiles_then_hits(call);
+  EXPECT_EQ(ours.image_names(), Words{"sm_86"});
+}
+
+TEST_F(Link, TwoObjectsOfOneSourceWithOnlyInternalSymbols) {
+  box.write("u.cu", "static __device__ int count;\nstatic __global__ void add() { ++count; }\n"
+                    "static void (*volatile keep)() = add;\n");
+  for (const char* outcome : {"miss", "hit"}) {
+    launch("-dc u.cu -o a.o" + one_arch);
+    EXPECT_EQ(name_of(record.outcome) == "hit", outcome == std::string_view("hit"));
+    launch("-dc u.cu -o b.o" + one_arch);
+    box.must(compiler() + "-dlink a.o b.o -o linked.o" + one_arch +
+             "&& ld -r a.o b.o linked.o -o all.o && rm *.o");
+  }
+  EXPECT_EQ(box.counters().get(Outcome::hit), 2);
+}
+
+TEST_F(Link, KernelFreeAndTrimmedUnitsShareAThrustTypeWithANormalOne) {
+  // Thrust's own types take seconds to parse, and what matters is the namespace that they are in.
+  box.write("tag.h", R"(#include <thrust/detail/config.h>
+THRUST_NAMESPACE_BEGIN
+struct tag {};
+THRUST_NAMESPACE_END
+using Tag = thrust::tag;
+int kernel_free(Tag);
+int trimmed(Tag);
+)");
+  box.write("free.cu", "#include \"tag.h\"\nint kernel_free(Tag) { return 1; }\n");
+  box.write("trimmed.cu", "#include \"tag.h\"\n__global__ void kernel() {}\n"
+                          "int trimmed(Tag) { return 2; }\n");
+  box.write("main.cu", R"(#include "tag.h"
+#include <cstdio>
+int main() { std::printf("%d %d", kernel_free(Tag()), trimmed(Tag())); }
+)");
+  launch("-c free.cu" + two_archs);
+  EXPECT_NE(name_of(record.route), "full") << record.route_reason;
+  launch("-c trimmed.cu" + two_archs, "NVCC_LITE_ARCHS=90");
+  EXPECT_EQ(box.counters().get("trimmed_units"), 1);
+  EXPECT_THAT(box.must("nm free.o").out, HasSubstr("800_900"));
+  EXPECT_EQ(link_and_run("main.cu free.o trimmed.o" + two_archs), "1 2");
+}
+
+TEST_F(Link, AKernelThatOnlyTheTrimmedLastArchHas) {
+  box.write("u.cu", R"(#include <cstdio>
+__global__ void everywhere() {}
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+__global__ void late() {}
+#endif
+int main(int count, char**) {
+#ifndef __CUDA_ARCH__
+  if (count > 1) late<<<1, 1>>>();
+#endif
+  std::printf("linked");
+}
+)");
+  compiles(
+      {.arguments = "-c u.cu" + two_archs, .variables = "NVCC_LITE_ARCHS=80", .kept = {"sm_80"}});
+  EXPECT_EQ(record.trimmed, Words{"sm_90"});
+  EXPECT_EQ(ran(record, "ptxas"), 1);
+  EXPECT_EQ(link_and_run("u.o"), "linked");
+}
+
+TEST_F(Link, HostLinkTimeOptimisation) {
+  box.write("main.cpp", "#include <cstdio>\nconst char* start(int*);\n"
+                        "int main() { std::printf(\"%s\", start(nullptr)); }\n");
+  // Without a GPU in sight, the launch fails and the program goes on.
+  box.environment.set("CUDA_VISIBLE_DEVICES", "");
+  const Call call{object + "-Xcompiler -flto"};
+  launch(call.arguments);
+  hits(call);
+  EXPECT_EQ(link_and_run("-nodlink -Xcompiler -flto main.cpp u.o"), "first name");
+  EXPECT_THAT(box.must("cuobjdump -sass program").out, HasSubstr("_Z5scalePf"));
+}
+
+TEST_F(Planning, DeviceLinkTimeOptimisationAndPtxAlone) {
+  compiles_then_hits(
+      {.arguments = "-dc -dlto -arch=sm_80 u.cu", .device_link = "-dlto -arch=sm_80"});
+  compiles_then_hits({"-dw u.cu -gencode arch=compute_90,code=compute_90"});
+  EXPECT_EQ(ours.image_names(), Words{"compute_90"});
+}
+
+TEST_F(Planning, KeepLeavesEveryIntermediate) {
+  const std::string keep = compiler() + cubin + "--keep --keep-dir ";
+  const std::string expected = box.must("mkdir plain && " + keep + "plain && ls plain").out;
+  EXPECT_THAT(expected, HasSubstr("u.ptx"));
+  EXPECT_EQ(box.must("mkdir one && nvcc-lite " + keep + "one && ls one").out, expected);
+  launch(cubin);
+  EXPECT_FALSE(box.exists("u.ptx"));
+  EXPECT_EQ(box.must("mkdir two && nvcc-lite " + keep + "two && ls two").out, expected);
+  EXPECT_EQ(box.counters().get(Bypass::keeps_intermediates), 2);
+}
+
+TEST_F(Planning, AMacroGetsNvccsValue) {
+  box.write("u.cu", "__device__ char text[] = TEXT;\n");
+  Call call{R"(-ptx -arch=sm_80 u.cu '-DTEXT="a b\,c it'\''s \\\"q\\\" $HOME"')", "u.ptx",
+            "HOME=/one"};
+  compiles_then_hits(call);
+  const std::string first = ours.images.at(0).text;
+  call.variables = "HOME=/other";
+  compiles(call);
+  EXPECT_NE(ours.images.at(0).text, first);
+}
+
+TEST_F(Planning, AFlagThatTheProfileAddsCountsAndAnUnknownOneGoesToNvcc) {
+  use_toolkit_of_links();
+  const Call call{cubin, "u.cubin"};
+  launch(call.arguments);
+  box.must("echo 'PTXAS_FLAGS += -O0' >> toolkit/bin/nvcc.profile");
+  compiles(call);
+  EXPECT_EQ(ran(record, "ptxas"), 1);
+  box.must("echo 'CUDAFE_FLAGS += --no_wrap_diagnostics' >> toolkit/bin/nvcc.profile");
+  bypasses(call, Bypass::unknown_flag);
+  EXPECT_EQ(record.detail, "--no_wrap_diagnostics");
+  EXPECT_TRUE(ours.bytes);
+}
+
+TEST_F(Flags, ThatOtherCachesRefuseAllHit) {
+  box.write("unit.cu.cc", std::string(kernel_source).append(unused_variable));
+  compiles_then_hits(
+      {.arguments = "-x cu unit.cu.cc -G -c -c -Xptxas -v -diag-suppress 177 -Werror all-warnings"
+                    " --generate-dependencies-with-compile --dependency-output f"
+                    R"( -Xcompiler ,\"-Wall\",\"-Wa,--noexecstack\" --compiler-options "'-fPIC'")" +
+                    one_arch,
+       .output = "unit.cu.o",
+       .depfile = "f"});
+  EXPECT_THAT(ours.ran.out + ours.ran.err, HasSubstr("registers"));
+  EXPECT_THAT(ours.ran.err, Not(HasSubstr("177")));
+  EXPECT_THAT(box.read("f"), HasSubstr("name.h"));
+}
+
+// The other tests give -ccbin a name, and most of those above make -ptx, -cubin or -fatbin.
+TEST_F(Flags, OtherOutputsAndHostCompilersHit) {
+  host = "/usr/bin";
+  // NVVM IR can only be compared as bytes, so no name in it may hold the module id.
+  box.write("named.cu", "__global__ void fill(int* p) { *p = 1; }\n");
+  compiles_then_hits({"-optix-ir -arch=sm_80 named.cu", "named.optixir"});
+  host = "/usr/bin/g++";
+  if (contains(box.must(compiler() + "--help").out, "--ltoir")) {
+    compiles_then_hits({"-ltoir -dlto -rdc=true -arch=sm_80 named.cu", "named.ltoir"});
+  }
+  host = "clang++";
+  compiles_then_hits({object + "-MD -Xcompiler -Wall"});
+  EXPECT_THAT(box.read("u.o"), HasSubstr("clang version"));
+}
+
+TEST_F(Flags, AScriptOrALauncherInPlaceOfTheCompiler) {
+  box.write("bin/nvcc", "#!/bin/sh\nexec " + testing::quoted(nvcc) + " -Dscale=wrapped \"$@\"\n");
+  box.must("chmod +x bin/nvcc");
+  const std::string real = compiler();
+  nvcc = box.path("bin/nvcc");
+  bypasses({cubin, "u.cubin"}, Bypass::other_compiler);
+  EXPECT_THAT(ours.images.at(0).text, HasSubstr("wrapped"));
+
+  nvcc = "env";
+  host.clear();
+  bypasses({real + cubin, "u.cubin"}, Bypass::other_compiler);
+  EXPECT_TRUE(ours.bytes);
+}
+
+TEST_F(Flags, VerifyAgrees) {
+  for (const char* flags : {"-c -G -g -MD -arch=sm_80", "-cubin --use_fast_math -arch=sm_80",
+                            "-fatbin -gencode arch=compute_80,code=sm_80 -arch=compute_90"}) {
+    launch(std::string(flags) + " u.cu", "NVCC_LITE_VERIFY=1");
+    EXPECT_EQ(ours.ran.err, "");
+  }
+  EXPECT_EQ(box.counters().get("verified"), 3);
+}
+
+TEST_F(Trimming, KeepsWhatTheTargetsWouldLoad) {
+  const std::string arguments = "-fatbin u.cu -gencode arch=compute_80,code=sm_80"
+                                " -gencode arch=compute_80,code=sm_86"
+                                " -gencode 'arch=compute_90,code=[sm_90,compute_90]'";
+  const auto call = [&](const std::string& archs, Words kept) {
+    return Call{arguments, "u.fatbin", "NVCC_LITE_ARCHS=" + archs, "u.d", "", std::move(kept)};
+  };
+  build_plain(call("", {}));
+  compiles_like_plain(call("86", {"sm_86"}));
+  EXPECT_EQ(ran(record, "cicc"), 1);
+  EXPECT_EQ(record.trimmed, (Words{"sm_80", "sm_90"}));
+  hits(call("8.6", {}));
+  compiles_like_plain(call("oldest", {"sm_80"}));
+  EXPECT_EQ(ran(record, "cicc"), 0);
+  compiles_like_plain(call("120", {"compute_90"}));
+  EXPECT_EQ(box.counters().get("trimmed_units"), 4);
+
+  if (box.run("nvidia-smi -L").status != 0) {
+    compiles_like_plain(call("auto", {}));
+    EXPECT_EQ(ours.images.size(), 4U);
+  }
+}
+
+TEST_F(Trimming, LeavesRelocatableCodeWhole) {
+  const std::string arguments = "-fatbin -rdc=true u.cu -arch=compute_80 -code=sm_80,sm_86";
+  compiles({arguments, "u.fatbin", "NVCC_LITE_ARCHS=86"});
+  EXPECT_EQ(ours.image_names(), (Words{"sm_80", "sm_86"}));
+  EXPECT_EQ(box.counters().get("trimmed_units"), 0);
+}
+
+TEST_F(Trimming, DropsARetiredArchWithANotice) {
+  Call call{"-fatbin u.cu -gencode arch=compute_30,code=sm_30" + one_arch, "u.fatbin"};
+  bypasses(call, Bypass::compile_failed);
+  EXPECT_NE(ours.ran.status, 0);
+
+  build_plain({"-fatbin u.cu" + one_arch, "u.fatbin"});
+  plain.ran.err = "nvcc-lite: dropped sm_30, which this toolkit has retired\n";
+  call.variables = "NVCC_LITE_ARCHS=oldest";
+  compiles_like_plain(call);
+  hits(call);
+  EXPECT_EQ(record.trimmed, Words{"sm_30"});
+
+  call.arguments = "-fatbin u.cu -gencode arch=compute_990,code=sm_990" + one_arch;
+  bypasses(call, Bypass::compile_failed);
+}
+
+TEST_F(Failure, OfAnyStepIsNvccs) {
+  for (const char* source : {"#include \"absent.h\"\n", "int f() { return undeclared; }\n",
+                             "__global__ void kernel() { asm(\"nonsense;\"); }\n"}) {
+    box.write("u.cu", source);
+    bypasses({object + "-MD"}, Bypass::compile_failed);
+    EXPECT_NE(ours.ran.status, 0);
+    EXPECT_FALSE(ours.bytes);
+  }
+}
+
+class Projects : public Comparison {
+protected:
+  // Cold, from the cache, after an edit of a header, and beside plain nvcc.
+  void builds(const std::string& build, const std::string& clean) {
+    box.must("nvcc-lite stats --zero && " + build);
+    EXPECT_EQ(box.counters().get(Route::full), 1);
+    box.must(clean + " && " + build);
+    EXPECT_EQ(box.counters().get(Outcome::hit), 1);
+
+    box.edit("name.h", "first name", "other name");
+    box.must(build);
+    EXPECT_EQ(box.counters().get(Route::full), 3);
+    EXPECT_EQ(box.counters().get(Outcome::hit), 1);
+    box.must("grep -rq 'other name' --include='*.o' build");
+    box.must("export NVCC_LITE_VERIFY=1; " + clean + " && " + build);
+    EXPECT_EQ(box.counters().get("verified"), 1);
+    EXPECT_EQ(box.counters().get(Bypass::verify_differed), 0);
+  }
+
+  void builds_with_cmake(const std::string& generator) {
+    box.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
+set(CMAKE_CUDA_COMPILER_WORKS ON)
+project(example CUDA)
+add_library(example STATIC u.cu)
+target_include_directories(example PRIVATE "a folder")
+target_compile_definitions(example PRIVATE "GREETING=\"a b\"")
+)");
+    box.must("cmake -S . -B build -G '" + generator +
+             "' -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_CUDA_ARCHITECTURES=80-real"
+             " -DCMAKE_CUDA_COMPILER_LAUNCHER=nvcc-lite -DCMAKE_CUDA_COMPILER=" +
+             testing::quoted(nvcc));
+    builds("cmake --build build", "cmake --build build --target clean");
+  }
+};
+
+TEST_F(Projects, CMakeWithNinja) {
+  builds_with_cmake("Ninja");
+}
+
+TEST_F(Projects, CMakeWithMakefiles) {
+  builds_with_cmake("Unix Makefiles");
+}
+
+TEST_F(Projects, Meson) {
+  box.write("meson.build", "project('example', 'cuda')\n"
+                           "shared_library('example', 'u.cu', cuda_args: '-arch=sm_80')\n");
+  box.write("native.ini", "[binaries]\ncuda = ['nvcc-lite', '" + nvcc + "']\n");
+  box.must("meson setup build --native-file native.ini");
+  // Older releases of Meson ask nvcc for no depfile, and so miss the header.
+  builds("touch u.cu && ninja -C build", "ninja -C build clean");
+}
+
+TEST_F(Projects, APyTorchExtensionsCommandLine) {
+  const std::string output = box.path("build/u.o");
+  box.must("mkdir build");
+  compiles_then_hits({.arguments = "--generate-dependencies-with-compile --dependency-output " +
+                                   output + ".d -I" + box.work() + " -isystem " +
+                                   box.path("torch/include") + " -c -c " + box.path("u.cu") +
+                                   " -o " + output +
+                                   R"( -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ \
+  --expt-relaxed-constexpr --compiler-options ''"'"'-fPIC'"'"'' -O3 --use_fast_math --threads 4 \
+  -DTORCH_API_INCLUDE_EXTENSION_H '-DPYBIND11_COMPILER_TYPE="_gcc"' -DTORCH_EXTENSION_NAME=example \
+  -D_GLIBCXX_USE_CXX11_ABI=1 -gencode=arch=compute_80,code=compute_80 \
+  -gencode=arch=compute_80,code=sm_80 -std=c++17)",
+                      .output = output,
+                      .depfile = output + ".d"});
+  EXPECT_TRUE(ours.depfile);
+}
+
+const Words flag_range{"-c -G -g",
+                       "-c -lineinfo -O3",
+                       "-c --use_fast_math -maxrregcount=32 --default-stream per-thread",
+                       "-c -std=c++20 --extended-lambda --expt-relaxed-constexpr",
+                       "-c -Xfatbin -compress-all -Xptxas -O1,-warn-spills",
+                       "-c -forward-unknown-to-host-compiler -fPIC -Wall -march=native",
+                       "-c -Xcompiler -fvisibility=hidden,-fopenmp -MMD -MP -MT target",
+                       "-c -Xcompiler -fsanitize=address",
+                       "-c -Xcudafe --diag_suppress=177 -res-usage -restrict",
+                       "-c -t0 -include name.h -UNDEBUG",
+                       "-c -ewp",
+                       "-dc",
+                       "-dc -G",
+                       "-dw -w"};
+
+TEST_F(Slow, ARangeOfFlagsGivesNvccsObjects) {
+  for (const std::string& flags : flag_range) {
+    compiles_then_hits({flags + " u.cu" += one_arch});
+  }
+}
+
+TEST_F(Slow, VerifyAgreesOnARangeOfFlags) {
+  Words range = flag_range;
+  append(range, {"-ptx", "-cubin", "-fatbin", "-ptx -lineinfo", "-optix-ir", "-dc -dlto"});
+  for (const std::string& flags : range) {
+    launch(flags + " u.cu -arch=sm_80", "NVCC_LITE_VERIFY=1");
+  }
+  EXPECT_EQ(box.counters().get("verified"), std::ssize(range));
+}
+
+TEST_F(Slow, EveryMajorArch) {
+  compiles_then_hits({"-c u.cu -arch=all-major"});
+}
+
+TEST_F(Slow, OddNamesOfFiles) {
+  box.write("a folder/2 é+x.y.cu", kernel_source);
+  compiles_then_hits(
+      {.arguments = "-c 'a folder/2 é+x.y.cu' -I. -MD -o 'a folder/o ut.o'" + one_arch,
+       .output = "a folder/o ut.o",
+       .depfile = "a folder/o ut.d"});
+  compiles_then_hits({object + "-odir 'a folder'", "a folder/u.o"});
+}
+
+} // namespace
+} // namespace nvcc_lite::testing
