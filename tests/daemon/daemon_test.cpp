@@ -337,14 +337,14 @@ TEST_F(Daemon, NeverTakesACubinThatAFullDiskCutShort) {
   // ptxas ignores an error in its last write. This one fills the disk and then runs the real one.
   must("nvcc -cubin k.cu -o plain.cubin && real=$(dirname $(dirname $(realpath $(which nvcc))))\n"
        "mkdir -p cuda/bin $NVCC_LITE_TEMP_DIR && cp $real/bin/nvcc cuda/bin\n"
-       "ln -s $real/* cuda; ln -s $real/bin/* cuda/bin; mv cuda/bin/{,real-}ptxas");
+       "ln -s $real/* cuda; ln -s $real/bin/* cuda/bin; mv cuda/bin/ptxas cuda");
   write("cuda/bin/ptxas", "#!/bin/bash\n"
                           "[[ $* = */proc/self/*k.ptx* ]] && cat /dev/zero >$TMPDIR/fill 2>&-\n"
                           "exec " +
-                              path("cuda/bin/real-ptxas") + " \"$@\"\n");
+                              path("cuda/ptxas") + " \"$@\"\n");
   must("chmod +x cuda/bin/ptxas && unshare -m bash -ec 'mount -t tmpfs -o size=32m none "
        "$NVCC_LITE_TEMP_DIR; nvcc-lite cuda/bin/nvcc -cubin k.cu; nvcc-lite stop'");
-  EXPECT_EQ(read("k.cubin"), read("plain.cubin"));
+  must("cmp k.cubin plain.cubin");
   EXPECT_THAT(last().detail, HasSubstr("No space left"));
 }
 
