@@ -242,6 +242,13 @@ TEST_F(Planning, KeepLeavesEveryIntermediate) {
   EXPECT_EQ(box.counters().get(Bypass::keeps_intermediates), 2);
 }
 
+TEST_F(Planning, TheDepfileOfPtxListsWhatOnlyTheHostPassReads) {
+  box.write("u.cu", "#ifndef __CUDA_ARCH__\n#include \"name.h\"\n#endif\n__global__ void f() {}\n");
+  launch("-ptx -arch=sm_80 u.cu");
+  bypasses({"-ptx -arch=sm_80 u.cu -MD", "u.ptx"}, Bypass::unknown_plan);
+  EXPECT_THAT(box.read("u.d"), HasSubstr("name.h"));
+}
+
 TEST_F(Planning, AMacroGetsNvccsValue) {
   box.write("u.cu", "__device__ char text[] = TEXT;\n");
   Call call{R"(-ptx -arch=sm_80 u.cu '-DTEXT="a b\,c it'\''s \\\"q\\\" $HOME"')", "u.ptx",

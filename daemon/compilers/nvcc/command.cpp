@@ -211,6 +211,10 @@ KeyedCommand NvccCommand::key(const Job& job, const Words& native_archs) const {
       key.add("options file", Digest::of(text).hex());
     }
   }
+  // With no object to make, nvcc runs the host pass only if there is a depfile to write.
+  if (outputs.depfile && names({"-ptx", "-cubin", "-fatbin", "-optix-ir", "-ltoir"})) {
+    key.add("flag", "-MD");
+  }
   key.add("native arch", join(native_archs, " "));
   return std::move(key).finish();
 }
