@@ -245,7 +245,7 @@ TEST_F(Planning, KeepLeavesEveryIntermediate) {
 TEST_F(Planning, TheDepfileOfPtxListsWhatOnlyTheHostPassReads) {
   box.write("u.cu", "#ifndef __CUDA_ARCH__\n#include \"name.h\"\n#endif\n__global__ void f() {}\n");
   launch("-ptx -arch=sm_80 u.cu");
-  bypasses({"-ptx -arch=sm_80 u.cu -MD", "u.ptx"}, Bypass::unknown_plan);
+  compiles_then_hits({"-ptx -arch=sm_80 u.cu -MD", "u.ptx"});
   EXPECT_THAT(box.read("u.d"), HasSubstr("name.h"));
 }
 

@@ -21,6 +21,9 @@ public:
   // Returns nothing if the unit has to be built again with a private id.
   std::optional<std::string> run() {
     if (!plan_.host) {
+      if (plan_.listing_pass) {
+        host_pass_ = std::make_shared<Pass>(unit_, *plan_.listing_pass, "");
+      }
       preprocess_and_generate();
       return build_device_only();
     }

@@ -72,6 +72,7 @@ CachedStep DeviceSide::assemble(const Assembly& assembly, const Blob& ptx,
   Step step = unit_.toolkit.step({"ptxas", label_of(assembly.arch), true}, unit_.toolkit.ptxas,
                                  assembly.ptxas.arguments);
   step.inputs = {{names.ptx(), ptx}};
+  step.ignores_full_disk = true;
   if (assembly.ptxas.value_of("-o")) {
     step.outputs = {names.cubin()};
   }

@@ -42,6 +42,7 @@ StepResult pack_fatbin(const Unit& unit, const std::vector<Blob>& images) {
     step.inputs[name] = images[index];
   }
   step.outputs = {plan.names.fatbin()};
+  step.ignores_full_disk = true;
   if (plan.host) {
     step.outputs.push_back(plan.names.fatbin_c());
   }

@@ -66,6 +66,7 @@ void Pass::remember(const Digest& state) const {
     return;
   }
   Facts facts = facts_;
+  facts.files.clear();
   for (TextFile& file : facts.summary.files) {
     facts.files.push_back(unit_.whole.roots().locate(std::exchange(file.name, {})));
   }

@@ -86,6 +86,7 @@ struct Plan {
   std::vector<Assembly> assemblies{};
   std::optional<ToolCall> fatbinary{}; // Without its images.
   std::vector<Image> images{};
+  std::optional<HostCall> listing_pass{}; // With no host side: a host pass for the depfile alone.
 
   // Whether a device link will combine its device code with other units'.
   bool is_linked() const;

@@ -45,6 +45,9 @@ public:
         plan_.notices.append(line).push_back('\n');
       }
     }
+    if (!plan_.host && passes_.size() == 1 && passes_.begin()->first.ends_with(".cpp4.ii")) {
+      plan_.listing_pass = take_pass(passes_.begin()->first);
+    }
     require(finished_ && passes_.empty() && !plan_.devices.empty(), "the plan is not complete");
     require(plan_.fatbinary || (plan_.devices.size() == 1 && plan_.assemblies.size() <= 1),
             "the plan has several results");

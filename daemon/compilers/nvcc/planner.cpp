@@ -64,6 +64,9 @@ void apply_base_dir(const Request& request, const std::string& source, Plan& pla
     rewrite(plan.host->compile);
     plan.host->cudafe.set("--orig_src_file_name", relative);
   }
+  if (plan.listing_pass) {
+    rewrite(*plan.listing_pass);
+  }
   if (plan.fatbinary) {
     std::ranges::replace(plan.fatbinary->arguments, "--ident=" + source, "--ident=" + relative);
   }
