@@ -34,7 +34,7 @@ TARGETS = [
     Target("Kernel-free, through cudafe++, CPU time", "split route", 1 / 1.7, ("plain",)),
     Target("Cold, trimmed to the last arch", "trimmed to the last", 1, ("plain",)),
     Target("Cold, trimmed to another arch", "trimmed to another", 1.4, ("plain",)),
-    Target("Fresh runner, warm Redis, against nvcc", "fresh runner", 0.05, ("plain",), "cold"),
+    Target("Fresh runner, warm Redis, against nvcc", "fresh runner", 0.05, ("plain",)),
     Target("The same, against sccache", "fresh runner", 1, ("sccache",)),
     Target("Listed commands, cold", "listed, cold", 1.05, ("plain",)),
     Target("Listed commands, hit", "listed, hit", 1, ("ccache",)),

@@ -120,7 +120,8 @@ def fresh_runner(launcher, checkout):
                           cwd=launcher.folder, stdout=subprocess.DEVNULL) as redis:
         try:
             units = checkout("first").units(MIXED)
-            launcher.build(units)
+            if launcher.name != "plain":
+                launcher.build(units)
             launcher.stop()
             shutil.rmtree(launcher.folder / "cache", ignore_errors=True)
             yield "fresh runner", launcher.build(units).wall
@@ -188,7 +189,7 @@ TRIALS = [
     Trial(after_idle, ["nvcc-lite"], 1),
     Trial(trimmed, ["plain", "nvcc-lite"], 1),
     Trial(cold_cpu, ["plain", "nvcc-lite"], 2),
-    Trial(fresh_runner, ["sccache", "nvcc-lite"], 2),
+    Trial(fresh_runner, ["plain", "sccache", "nvcc-lite"], 2),
     Trial(hits, ["ccache", "nvcc-lite"], 2),
     Trial(idle_cores, ["plain", "nvcc-lite"], ALL_CORES),
     Trial(daemon_memory, ["nvcc-lite"], ALL_CORES),

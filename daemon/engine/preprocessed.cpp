@@ -54,9 +54,14 @@ bool could_show_clock(std::string_view literals) {
   return false;
 }
 
-bool has_position_builtin(std::string_view text) {
+bool has_position_builtin(std::string_view text, TextKind kind) {
   constexpr std::string_view prefix = "__builtin_";
   for (std::size_t at = 0; (at = find_in(text, prefix, at)) != npos;) {
+    if (kind != TextKind::sample && at >= 2 && text.substr(at - 2).starts_with(assert_place) &&
+        starts_with_any(text.substr(at - 2 + assert_place.size()), {"__extension__", "__PRETTY"})) {
+      at += assert_place.size() - 2;
+      continue;
+    }
     at += prefix.size();
     if (starts_with_any(text.substr(at), {"LINE", "COLUMN", "FILE", "source_location"})) {
       return true;
@@ -153,6 +158,7 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
   std::string strings;
   Hasher tokens;
   DisabledBlocks disabled;
+  const bool has_places = contains(text, "__builtin_LINE");
   TextReader reader(text);
   while (const auto line = reader.next()) {
     if (line->names_file && is_pseudo_file(reader.file())) {
@@ -173,6 +179,11 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
     Digest hash = Digest::of(line->text);
     hash.low ^= reader.system() ? 1 : 0;
     tokens.update(std::string_view(reinterpret_cast<const char*>(&hash), sizeof hash));
+    if (has_places && contains_any(line->text, {"__builtin_FILE", "__builtin_LINE"})) {
+      tokens.update_field(reader.file());
+      tokens.update(line->number);
+      strings.append(reader.file()).push_back('\n');
+    }
     if (current) {
       std::uint64_t& positions = summary.files[*current].positions;
       positions =
@@ -184,7 +195,7 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
   }
   summary.tokens = tokens.digest();
   summary.bytes = text.size();
-  summary.reads_positions = has_position_builtin(text);
+  summary.reads_positions = has_position_builtin(text, kind);
   summary.includes_binary = contains_any(strings, {".incbin", ".include \\\"", ".include \""});
   summary.shows_clock = could_show_clock(strings);
   if (literals != nullptr) {

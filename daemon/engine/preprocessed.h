@@ -11,6 +11,10 @@
 
 namespace nvcc_lite {
 
+// Since glibc 2.38, assert() passes its place in this way. That is the place of the line that holds
+// it, so it is counted among the tokens, as __FILE__ and __LINE__ are.
+inline constexpr std::string_view assert_place = ", __builtin_FILE (), __builtin_LINE (), ";
+
 struct TextLine {
   enum class Kind : std::uint8_t { marker, blank, tokens };
 
@@ -68,6 +72,7 @@ struct TextSummary {
 
 enum class TextKind : std::uint8_t {
   preprocessed,
+  sample,    // Only stands for a source, which the compiler reads again and may place otherwise.
   generated, // A tool's output, to be preprocessed again: what is under "#if 0" does not count.
 };
 

@@ -20,7 +20,7 @@ public:
     const StepResult pass = preprocess();
     std::string literals;
     const TextSummary text =
-        summarize(pass.output("text").map().text(), TextKind::preprocessed, &literals);
+        summarize(pass.output("text").map().text(), TextKind::sample, &literals);
     InputList inputs = compiler_.inputs_for(command_.flags);
     add_pass(inputs, text, whole_.roots().named_in(literals));
     Product product{{},

@@ -47,6 +47,16 @@ Digest digest_of_device_c(const Blob& file) {
   return hasher.digest();
 }
 
+// Pinning would hide an assert's place from the IR.
+std::string with_assert_place(const TextLine& line, const std::string& file) {
+  if (!contains(line.text, assert_place)) {
+    return std::string(trim(line.text));
+  }
+  const std::string escaped = replace_all(replace_all(file, "\\", "\\\\"), "\"", "\\\"");
+  return replace_all(trim(line.text), assert_place,
+                     ", \"" + escaped + "\", " + std::to_string(line.number) + ", ");
+}
+
 // Stores the baseline's PTX under the baseline's own fingerprint.
 void resolve_baseline(Job& job, Step front_end, const PlanNames& names, const Digest& flags,
                       const Digest& key, const std::stop_token& skip) {
@@ -85,7 +95,7 @@ std::string pin_lines(std::string_view text) {
         pinned.append(place).append(line->enters ? " 1" : leaves ? " 2" : "").append(ending);
       }
     } else if (line->kind == TextLine::Kind::tokens) {
-      pinned.append(marker).append(trim(line->text)).push_back('\n');
+      pinned.append(marker).append(with_assert_place(*line, reader.file())).push_back('\n');
     }
   }
   return pinned;
