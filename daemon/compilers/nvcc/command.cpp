@@ -107,10 +107,11 @@ Expected<Outputs> outputs_of(const NvccCommand& command) {
   const std::string name = std::string(without_extension(file_name(command.source))) + extension;
   Outputs outputs{!files.empty() ? files[0] : places.empty() ? name : places[0] + '/' + name};
   if (listing) {
-    outputs.depfile = {depfiles.empty() ? std::string(without_extension(outputs.file)) + ".d"
-                                        : depfiles[0],
-                       targets.empty() ? Words{outputs.file} : targets, command.names({"-MP"}),
-                       command.names({"-MD"})};
+    // Without -o, nvcc names the object as the target, whatever it makes.
+    const std::string made = files.empty() ? std::string(without_extension(name)) + ".o" : files[0];
+    outputs.depfile = {
+        depfiles.empty() ? std::string(without_extension(outputs.file)) + ".d" : depfiles[0],
+        targets.empty() ? Words{made} : targets, command.names({"-MP"}), command.names({"-MD"})};
   }
   return outputs;
 }
