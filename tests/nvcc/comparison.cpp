@@ -130,7 +130,10 @@ void Comparison::inspect(const Call& call, Built& built) const {
   if (kind == ".o") {
     built.symbols = read_blanked(box, "nm -g -P " + file + " | cut -d' ' -f1,2");
     built.symbols = box.must("sort <<< " + testing::quoted(built.symbols)).out;
-    built.host_code = read_blanked(box, "objdump -dr " + file);
+    // A sanitizer puts nvcc's temporary names into .rodata, and their length moves what follows.
+    const bool moved = contains(call.arguments, "-fsanitize");
+    built.host_code = read_blanked(
+        box, "objdump -dr " + file + (moved ? R"( | sed -E 's/(\.rodata)[-+]0x.*/\1/')" : ""));
   }
   // Without this library, which some packagings leave out, nvlink cannot link LTO IR.
   if (!call.device_link.empty() &&

@@ -457,7 +457,6 @@ const Words flag_range{"-c -G -g",
                        "-c -Xfatbin -compress-all -Xptxas -O1,-warn-spills",
                        "-c -forward-unknown-to-host-compiler -fPIC -Wall -march=native",
                        "-c -Xcompiler -fvisibility=hidden,-fopenmp -MMD -MP -MT target",
-                       "-c -Xcompiler -fsanitize=address",
                        "-c -Xcudafe --diag_suppress=177 -res-usage -restrict",
                        "-c -t0 -include name.h -UNDEBUG",
                        "-c -ewp",
@@ -478,6 +477,10 @@ TEST_F(Slow, VerifyAgreesOnARangeOfFlags) {
     launch(flags + " u.cu -arch=sm_80", "NVCC_LITE_VERIFY=1");
   }
   EXPECT_EQ(box.counters().get("verified"), std::ssize(range));
+}
+
+TEST_F(Slow, AHostSanitizer) {
+  compiles_then_hits({object + "-Xcompiler -fsanitize=address"});
 }
 
 TEST_F(Slow, EveryMajorArch) {
