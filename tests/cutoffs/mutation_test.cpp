@@ -62,6 +62,16 @@ struct Totals {
   }
 };
 
+std::string sources_of_steps(const CompileRecord& record) {
+  std::string text;
+  for (const StepRecord& step : record.steps) {
+    if (step.cacheable) {
+      text += ' ' + step.name + ':' + std::string(name_of(step.source));
+    }
+  }
+  return text;
+}
+
 Totals run_chain(std::uint32_t seed) {
   const Variant& variant = variants[seed % variants.size()];
   const std::string flags = "--extended-lambda " + std::string(variant.flags);
@@ -77,17 +87,18 @@ Totals run_chain(std::uint32_t seed) {
   box.must("nvcc-lite nvcc " + flags + " -c unit.cu -o ours.o");
 
   Totals totals;
-  std::string history = "seed " + std::to_string(seed) + ", " + flags;
+  std::cout << "seed " << seed << ", " << flags << '\n';
   for (std::uint32_t done = 0; done < count; ++done) {
-    history += "\n  " + mutator.mutate();
+    const std::string edit = mutator.mutate();
     write_unit();
     const Comparison result = compare_with_nvcc(box, flags);
     const CompileRecord record = box.last();
-    EXPECT_EQ(result.status == 0, mutator.compiles()) << history << '\n' << result.diagnostics;
-    EXPECT_EQ(record.outcome != Outcome::bypass, mutator.compiles()) << history << record.detail;
+    std::cout << "  " << edit << "  ->" << sources_of_steps(record) << '\n';
+    EXPECT_EQ(result.status == 0, mutator.compiles()) << result.diagnostics;
+    EXPECT_EQ(record.outcome != Outcome::bypass, mutator.compiles()) << record.detail;
     if (!result.difference.empty()) {
       ++totals.differences;
-      ADD_FAILURE() << history << "\nThe result differs from nvcc's:\n" << result.difference;
+      ADD_FAILURE() << "The result differs from nvcc's:\n" << result.difference;
     }
     totals.add(record);
   }
