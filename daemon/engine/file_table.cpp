@@ -1,6 +1,7 @@
 #include "engine/file_table.h"
 
 #include "common/files.h"
+#include "common/paths.h"
 #include "common/text.h"
 
 #include <dirent.h>
@@ -20,10 +21,10 @@ FileTime to_time(const timespec& time) {
   return std::chrono::seconds(time.tv_sec) + FileTime(time.tv_nsec);
 }
 
-FileStat stat_with(const std::string& path, int flags) {
+FileStat stat_with(int folder, const char* path, int flags) {
   using Kind = FileStat::Kind;
   struct stat status {};
-  if (fstatat(AT_FDCWD, path.c_str(), &status, flags) != 0) {
+  if (fstatat(folder, path, &status, flags) != 0) {
     return {};
   }
   const Kind kind = S_ISREG(status.st_mode)   ? Kind::file
@@ -65,11 +66,19 @@ FileTime next_file_tick() {
 }
 
 FileStat FileStat::of(const std::string& path) {
-  return stat_with(path, 0);
+  return stat_with(AT_FDCWD, path.c_str(), 0);
 }
 
 FileStat FileStat::of_link(const std::string& path) {
-  return stat_with(path, AT_SYMLINK_NOFOLLOW);
+  return stat_with(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW);
+}
+
+FileStat NearbyStats::of(const std::string& path) {
+  if (folder_of(path) != folder_) {
+    folder_ = folder_of(path);
+    opened_ = UniqueFd(open(folder_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  }
+  return opened_ ? stat_with(opened_.get(), &path[folder_.size()], 0) : FileStat::of(path);
 }
 
 bool FileStat::older_than(FileTime time) const {

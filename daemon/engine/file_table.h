@@ -8,6 +8,7 @@
 // again.
 #pragma once
 
+#include "common/unique_fd.h"
 #include "engine/source_scan.h"
 
 #include <chrono>
@@ -41,6 +42,16 @@ struct FileStat {
 
   bool older_than(FileTime time) const;
   bool operator==(const FileStat&) const = default;
+};
+
+// Walks a folder's path once for a run of files in it. Most of a stat's cost is in that walk.
+class NearbyStats {
+public:
+  FileStat of(const std::string& path);
+
+private:
+  std::string folder_;
+  UniqueFd opened_;
 };
 
 struct FileFacts {

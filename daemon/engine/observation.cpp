@@ -178,7 +178,11 @@ bool Snapshot::holds(FileTable& files) const {
   const auto unchanged = [](const auto& facts) {
     return facts->settled && FileStat::of(facts->path) == facts->stat;
   };
-  return std::ranges::all_of(sources, unchanged) && std::ranges::all_of(tools, unchanged) &&
+  NearbyStats nearby;
+  const auto same_source = [&](const FileTable::File& file) {
+    return file->settled && nearby.of(file->path) == file->stat;
+  };
+  return std::ranges::all_of(sources, same_source) && std::ranges::all_of(tools, unchanged) &&
          std::ranges::all_of(folders,
                              [&](const FileTable::Folder& folder) {
                                return unchanged(folder) ||

@@ -64,6 +64,8 @@ std::shared_ptr<const MatchedState> WholeCache::memorize(const Digest& id, const
                                                          Snapshot snapshot) {
   const std::size_t weight = snapshot.sources.size() + snapshot.folders.size() + 50;
   snapshot.sources.shrink_to_fit();
+  // Files of one folder are checked faster together.
+  std::ranges::sort(snapshot.sources, {}, [](const auto& file) { return folder_of(file->path); });
   return job_.engine.matched.put(memo_key(), {id, state.programs, std::move(snapshot)}, weight);
 }
 

@@ -114,6 +114,21 @@ TEST_F(Edits, IdleWorkTakesTheBaselinesFingerprint) {
   EXPECT_EQ(ran(record, "fingerprint"), 1);
 }
 
+TEST_F(Edits, AnAssertInTheStyleOfNewGlibcKeepsItsOwnLine) {
+  always_fingerprint();
+  box.write("unit.cu", R"(#include <cassert>
+#define CHECK(x) \
+  ((x) ? void() : __assert_fail(#x, __builtin_FILE (), __builtin_LINE (), __PRETTY_FUNCTION__))
+__global__ void check(int* x) { CHECK(*x > 0); }
+int after(int x) { return x; }
+)");
+  compile();
+  box.edit("unit.cu", "int after", "// Below the assert.\nint after");
+  EXPECT_EQ(steps_run(compare()), "");
+  box.edit("unit.cu", "__global__", "// Above it.\n__global__");
+  EXPECT_EQ(ran(compare(), "ptxas"), 1);
+}
+
 TEST_F(Edits, ArchsAreAddedAndTrimmedWithoutCompilingTheOthers) {
   compile("-std=c++14 -gencode arch=compute_90,code=sm_90");
   const CompileRecord added = compare(two_archs);

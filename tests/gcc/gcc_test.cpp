@@ -22,7 +22,7 @@ protected:
                               launcher + compiler + ' ' + arguments);
       Words seen{std::to_string(ran.status), ran.out, ran.err};
       for (const std::string& name : outputs) {
-        seen.push_back(box.read(folder + '/' + name));
+        seen.push_back(box.read(join({folder, name}, "/")));
       }
       return seen;
     };
@@ -122,7 +122,7 @@ TEST_P(HostCompiler, DepfilesAreTheCompilersOwn) {
            {"-MMD -MP", "unit.d"},
            {"-MD -MP -MT 'a $b' -MQ 'c $d' -MF deps", "deps"},
            {"-MMD -MQ first -MT second", "unit.d"},
-           {"-MD -MT " + long_name + " -MT " + long_name + "y", "unit.d"},
+           {join({"-MD -MT", long_name, "-MT", long_name + "y"}, " "), "unit.d"},
            {"-MMD -o out/a.b.o", "out/a.b.d"},
            {"-MMD -o ./out/a.o", "out/a.d"},
            {"-MMD -o 'out/a b.o' -MFdeps", "deps"},

@@ -85,7 +85,8 @@ HostCompiler ask(Job& job, const std::string& path, Words arguments, const std::
 
 } // namespace
 
-ProgramLookup lookup_under(const std::string& name, const Words& variables, const Request& request) {
+ProgramLookup lookup_under(const std::string& name, const Words& variables,
+                           const Request& request) {
   ProgramLookup lookup{name};
   const std::string own_path = request.environment.get("PATH");
   if (const std::string path = Environment{variables}.get("PATH"); path.ends_with(own_path)) {

@@ -26,7 +26,8 @@ struct HostCompiler {
 HostCompiler probe_host_compiler(Job& job, const std::string& path, const HostFlags& flags,
                                  std::string_view source_name, const Words& variables = {});
 
-// Finds a program on the PATH of `variables`, in which nvcc puts its own folders before the caller's.
+// Finds a program on the PATH of `variables`, in which nvcc puts its own folders before the
+// caller's.
 ProgramLookup lookup_under(const std::string& name, const Words& variables, const Request& request);
 
 // A digest of these files' contents. Throws Abandoned if one cannot be read.

@@ -136,10 +136,9 @@ Declaration read_declaration(std::string_view text, std::size_t mark, bool trust
       found.function = true;
       break;
     }
-    if (c == '(' && (angles > 0 || is_one_of(found.name, {"__attribute__", "decltype", "__decltype",
-                                                          "alignas", "explicit", "__typeof__"}))) {
-      at = skip_group(text, at);
-    } else if (c == '(' && guards_a_name(text.substr(at))) {
+    if (c == '(' && (angles > 0 || guards_a_name(text.substr(at)) ||
+                     is_one_of(found.name, {"__attribute__", "decltype", "__decltype", "alignas",
+                                            "explicit", "__typeof__"}))) {
       at = skip_group(text, at);
     } else if (angles > 0 && is_one_of(text.substr(at, 2), {">=", "<=", "<<"})) {
       at += 2;

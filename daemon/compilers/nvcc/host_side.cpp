@@ -137,7 +137,7 @@ CachedStep HostSide::compile(const StubSource& stub, const Blob& fatbin_c) {
 }
 
 CachedStep HostSide::compile_without_device_code() {
-  const Blob stub = unit_.job.scratch().new_blob(runtime_includes);
+  Blob stub = unit_.job.scratch().new_blob(runtime_includes);
   return compile([&](bool) { return stub; }, unit_.job.scratch().new_blob(""));
 }
 

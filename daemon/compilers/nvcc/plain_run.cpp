@@ -69,10 +69,10 @@ std::optional<PlainRun> plain_nvcc_run(const Job& job, NvccCommand command, cons
   const auto notes = decode<BuildNotes>(ours.notes);
   const CompileRecord& record = job.record;
   PlainRun run{command.arguments_without({output, output_folder, depfile, target}),
-                 command.outputs.depfile.has_value(),
-                 record.route != Route::full || !record.trimmed.empty()};
+               command.outputs.depfile.has_value(),
+               record.route != Route::full || !record.trimmed.empty()};
   append(run.arguments, {"-o", in_step_folder(verify_output), "-Xcudafe",
-                           "--orig_src_path_name=\"" + notes.naming.path + '"'});
+                         "--orig_src_path_name=\"" + notes.naming.path + '"'});
   if (notes.naming.seeded) {
     append(run.arguments, {"-Xcudafe", "--frandom-seed=" + std::string(module_seed)});
   }
@@ -81,7 +81,7 @@ std::optional<PlainRun> plain_nvcc_run(const Job& job, NvccCommand command, cons
   }
   const bool object = !command.names({"-ptx", "-cubin", "-fatbin", "-optix-ir", "-ltoir"});
   run.compare = [&ours, &record, notes, object,
-                   fatbin = command.names({"-fatbin"})](std::string_view bytes) {
+                 fatbin = command.names({"-fatbin"})](std::string_view bytes) {
     // Here cicc draws the id, and only a seed makes it draw the same again.
     const bool repeatable = notes.device_repeatable && notes.naming.seeded;
     return object   ? compare_objects(ours.bytes, bytes, notes, record)
