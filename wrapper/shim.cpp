@@ -45,6 +45,7 @@ bool write_outputs(const Reply& reply) {
   const SignalsHeld held;
   try {
     for (const OutputFile& file : reply.files) {
+      unlink(file.path.c_str()); // Renaming over a file makes ext4 start writing to the disk.
       replace_file(file.path, file.bytes);
     }
     return true;
