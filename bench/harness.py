@@ -99,21 +99,41 @@ class Cores:
         self.count = len(self.free)
         self.changed = threading.Condition()
 
-    def start(self, wanted, trial):
-        wanted = min(wanted, self.count)
+    def start(self, teams, each, trial):
+        """Calls `trial` with a set of `each` cores for as many of the teams as the machine fits."""
+        each = min(each, self.count)
+        wanted = min(teams, self.count // each) * each
         with self.changed:
             self.changed.wait_for(lambda: len(self.free) >= wanted)
             taken, self.free = self.free[:wanted], self.free[wanted:]
 
-        def pinned():
-            os.sched_setaffinity(0, taken)  # This thread, and all that it starts.
+        def borrowing():
             try:
-                trial(wanted)
+                trial([taken[first:first + each] for first in range(0, wanted, each)])
             finally:
                 with self.changed:
                     self.free += taken
                     self.changed.notify_all()
 
-        thread = threading.Thread(target=pinned)
+        thread = threading.Thread(target=borrowing)
         thread.start()
         return thread
+
+
+def in_step(runs, core_sets):
+    """Advances every generator by one value at a time, each on its own cores, and yields the values.
+
+    A machine's speed drifts with its load and over time, so figures that are compared have to be
+    taken together. Runs that share a set of cores take turns.
+    """
+    turns = [threading.Lock() for _ in core_sets]
+
+    def advance(number):
+        place = number % len(core_sets)
+        with turns[place]:
+            os.sched_setaffinity(0, core_sets[place])  # This thread, and all that it starts.
+            return next(runs[number], None)
+
+    with ThreadPoolExecutor(len(runs)) as pool:
+        while any(values := list(pool.map(advance, range(len(runs))))):
+            yield values

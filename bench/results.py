@@ -70,10 +70,14 @@ def table(figures):
     return "\n".join(lines) + "\n"
 
 
+def charted(figures):
+    return [(target.title, {**theirs, "nvcc-lite": ours}) for target, theirs, ours, _ in rows(figures)
+            if target.charted and set(PEERS) <= set(theirs)]
+
+
 def chart(figures):
     colours = {"plain": "#9aa0a6", "ccache": "#c9a66b", "sccache": "#7f9cc9", "nvcc-lite": "#2e8b57"}
-    groups = [(target.title, {**theirs, "nvcc-lite": ours})
-              for target, theirs, ours, _ in rows(figures) if target.charted]
+    groups = charted(figures)
     longest = max(max(times.values()) for _, times in groups)
     parts = []
     for row, (title, times) in enumerate(groups):

@@ -16,6 +16,7 @@ MIXED = ["cutlass_gemm", "thrust_sort", "eigen_solve", "small_kernels", "cublas_
 ARCHS = [80, 86, 89, 90]
 EVERYONE = ["plain", "ccache", "sccache", "nvcc-lite"]
 ALL_CORES = 4096
+READY = "ready"  # Yielded after untimed work, to wait for the other launchers.
 
 
 class Checkout:
@@ -54,23 +55,34 @@ def one_arch(launcher, checkout, names, arch):
     return cost
 
 
+def prepared(launcher, units):
+    """Fills the cache, if there is one."""
+    if launcher.name != "plain":
+        launcher.build(units)
+    return READY
+
+
 def edits(launcher, checkout):
-    first, second = checkout("first"), checkout("second")
+    first = checkout("first")
     yield "cold", launcher.build(first.units(MIXED)).wall
-    yield "one arch", one_arch(launcher, first, MIXED, 86).wall
-    yield "second checkout", launcher.build(second.units(MIXED)).wall
-    first.add_comment()
-    yield "comment", launcher.build(first.units(MIXED)).wall
     first.edit("host_limit = 1000", "host_limit = 2000")
     yield "host edit", launcher.build(first.units(MIXED)).wall
     first.edit("kernel_factor = 2.0F", "kernel_factor = 3.0F")
     yield "kernel edit", launcher.build(first.units(MIXED)).wall
 
 
+def same_code(launcher, checkout):
+    first, second = checkout("first"), checkout("second")
+    yield prepared(launcher, first.units(MIXED))
+    yield "one arch", one_arch(launcher, first, MIXED, 86).wall
+    yield "second checkout", launcher.build(second.units(MIXED)).wall
+    first.add_comment()
+    yield "comment", launcher.build(first.units(MIXED)).wall
+
+
 def debug_comment(launcher, checkout):
     first = checkout("first")
-    if launcher.name != "plain":
-        launcher.build(first.units(MIXED, flags=["-g"]))
+    yield prepared(launcher, first.units(MIXED, flags=["-g"]))
     first.add_comment()
     yield "comment with -g", launcher.build(first.units(MIXED, flags=["-g"])).wall
 
@@ -78,9 +90,8 @@ def debug_comment(launcher, checkout):
 def optimiser_bound(launcher, checkout):
     first = checkout("first")
     units = first.units(["cutlass_gemm"])
-    if launcher.name != "plain":
-        launcher.build(units)
-        launcher.stop()  # As on a runner that has only the restored folder.
+    yield prepared(launcher, units)
+    launcher.stop()  # As on a runner that has only the restored folder.
     first.edit("host_limit = 1000", "host_limit = 2000")
     yield "unit's first host edit", launcher.build(units).wall
     first.edit("host_limit = 2000", "host_limit = 3000")
@@ -120,8 +131,7 @@ def fresh_runner(launcher, checkout):
                           cwd=launcher.folder, stdout=subprocess.DEVNULL) as redis:
         try:
             units = checkout("first").units(MIXED)
-            if launcher.name != "plain":
-                launcher.build(units)
+            yield prepared(launcher, units)
             launcher.stop()
             shutil.rmtree(launcher.folder / "cache", ignore_errors=True)
             yield "fresh runner", launcher.build(units).wall
@@ -132,7 +142,7 @@ def fresh_runner(launcher, checkout):
 
 def hits(launcher, checkout):
     units = checkout("first").units(["small_kernels", "thrust_sort"], [80])
-    launcher.build(units)
+    yield prepared(launcher, units)
     yield "hit", launcher.median_hit(units, 200)
 
 
@@ -184,6 +194,7 @@ class Trial:
 # Longest first. One core makes a single unit's time its CPU time, whoever uses threads.
 TRIALS = [
     Trial(edits, EVERYONE, 2),
+    Trial(same_code, EVERYONE, 2),
     Trial(optimiser_bound, EVERYONE, 1),
     Trial(debug_comment, EVERYONE, 2),
     Trial(after_idle, ["nvcc-lite"], 1),
