@@ -46,6 +46,7 @@ void visit_call(Call& record, Visit visit) {
   visit("trimmed", record.trimmed);
   visit("saved_seconds", record.saved_seconds);
   visit("verified", record.verified);
+  visit("device_linked", record.device_linked);
 }
 
 struct FieldWriter {

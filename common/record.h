@@ -92,6 +92,7 @@ struct CompileRecord {
   Words trimmed{};            // Those dropped.
   double saved_seconds = 0;   // CPU time of the results that were reused.
   bool verified = false;
+  bool device_linked = false; // Relocatable or LTO code, which is never trimmed.
   std::vector<StepRecord> steps{};
 };
 

@@ -221,6 +221,17 @@ TEST_F(Recorded, ReportAddsUpTheLastBuild) {
   EXPECT_EQ(page_data("--since 2h")["calls"].size(), 6U);
 }
 
+TEST_F(Recorded, ReportExpectsNothingFromTrimmingRelocatableCode) {
+  CompileRecord linked = call(13, 2, "linked.cu", Outcome::miss);
+  linked.device_linked = true;
+  linked.steps = {{"cicc", "sm_80", StepSource::ran, true, 0, 2, 2},
+                  {"cicc", "sm_100", StepSource::ran, true, 0, 2, 2}};
+  record({linked});
+  const json data = page_data();
+  EXPECT_EQ(data["cpu"], 20'000'000);
+  EXPECT_EQ(data["trimming"][0]["cpu"], 9'000'000);
+}
+
 TEST_F(Recorded, TraceHasASliceForEachCallAndStepAndNoneOverlapInALane) {
   box.must("nvcc-lite report --trace build.json");
   EXPECT_FALSE(box.exists("nvcc-lite-report.html"));

@@ -55,7 +55,7 @@ private:
 // An estimate: of each kind of step, a GPU needs the one for the newest arch that is not past it.
 // The step that writes the host stub stays whatever is trimmed.
 bool is_spared(const CompileRecord& call, const StepRecord& step, unsigned target) {
-  if (step.arch.empty() || step.name == "stub") {
+  if (call.device_linked || step.arch.empty() || step.name == "stub") {
     return false;
   }
   unsigned needed = 0;

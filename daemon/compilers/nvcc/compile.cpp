@@ -18,6 +18,7 @@ Product build(Job& job, const NvccCommand& command, const Plan& full, const Targ
   const Toolkit toolkit = find_toolkit(job, full);
   const Plan plan = trim(full, targets);
   job.record.archs = archs_of(plan);
+  job.record.device_linked = plan.is_linked();
   for (const std::string& arch : archs_of(full)) {
     if (!has(job.record.archs, arch)) {
       job.record.trimmed.push_back(arch);
