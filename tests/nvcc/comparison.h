@@ -10,8 +10,11 @@ namespace nvcc_lite::testing {
 
 // u.cu: a kernel with a branch for each arch, an anonymous namespace, and a header with one string.
 extern const std::string_view kernel_source;
+inline const std::string one_arch = " -gencode arch=compute_80,code=sm_80 ";
 // Cubins for sm_80 and sm_90.
 extern const std::string two_archs;
+
+constexpr std::string_view unused_variable = "__global__ void lax() { int unused; }\n";
 
 struct Call {
   std::string arguments{}; // As typed in a shell.

@@ -1,87 +1,17 @@
-// nvcc-lite beside the real nvcc. `Toolkit` is the compact suite that tests/toolkits runs.
+// Cases that compiler caches are known to get wrong, beside the real nvcc.
 #include "tests/nvcc/comparison.h"
 
 namespace nvcc_lite::testing {
 namespace {
 
-using Toolkit = Comparison;
 using Key = Comparison;
 using Link = Comparison;
 using Planning = Comparison;
 using Flags = Comparison;
-using Trimming = Comparison;
 using Failure = Comparison;
 
-const std::string one_arch = " -gencode arch=compute_80,code=sm_80 ";
 const std::string object = "-c u.cu" + one_arch;
 const std::string cubin = "-cubin -arch=sm_80 u.cu ";
-
-constexpr std::string_view unused_variable = "__global__ void lax() { int unused; }\n";
-
-TEST_F(Toolkit, CachesEditsAndTrimsLikeNvcc) {
-  Call call{"-c u.cu -O2 -MD -MP -gencode arch=compute_90,code=compute_90" + two_archs};
-  compiles_then_hits(call);
-  EXPECT_EQ(ours.image_names(), (Words{"compute_90", "sm_80", "sm_90"}));
-
-  box.edit("u.cu", "namespace {", "// A comment moves every line.\nnamespace {");
-  compiles_like_plain(call);
-  EXPECT_EQ(name_of(record.outcome), "steps_hit");
-
-  compiles_like_plain(
-      {.arguments = call.arguments, .variables = "NVCC_LITE_ARCHS=86", .kept = {"sm_80"}});
-  EXPECT_EQ(ran(record, "cicc") + ran(record, "ptxas") + ran(record, "host"), 0);
-
-  // The edit is in the second arch's branch alone.
-  box.edit("u.cu", "9.5f", "7.25f");
-  compiles(call);
-  EXPECT_EQ(ran(record, "cicc"), 1);
-  EXPECT_EQ(reused(record, "cicc"), 1);
-  EXPECT_EQ(ran(record, "ptxas"), 1);
-  EXPECT_EQ(reused(record, "ptxas"), 1);
-  EXPECT_THAT(ours.images.front().text + ours.images.at(1).text, HasSubstr("7.25"));
-
-  const Ran doctor = box.run("nvcc-lite doctor " + testing::quoted(nvcc));
-  EXPECT_THAT(doctor.out, HasSubstr("comments and moved lines is on"));
-  EXPECT_THAT(doctor.out, HasSubstr("fingerprint is on"));
-}
-
-TEST_F(Toolkit, ReplaysDiagnosticsAndLinksDeviceCode) {
-  box.write("u.cu", std::string(kernel_source).append(unused_variable));
-  const Call call{.arguments = "-dc u.cu -Xptxas -v -gencode 'arch=compute_80,code=[sm_80,lto_80]'",
-                  .device_link = "-dlto -arch=sm_80"};
-  compiles_then_hits(call);
-  EXPECT_THAT(ours.ran.err, HasSubstr("#177-D"));
-  EXPECT_THAT(ours.ran.out + ours.ran.err, HasSubstr("registers"));
-
-  launch(call.arguments, "NVCC_LITE_VERIFY=1");
-  EXPECT_TRUE(record.verified);
-}
-
-TEST_F(Toolkit, KernelFreeUnitsLinkAndRun) {
-  box.write("plain.cu", R"(#include <cuda_runtime.h>
-__host__ __device__ int twice(int x) { return 2 * x; }
-)");
-  box.write("root.cu", R"(double root(double x) { return rsqrt(x); })");
-  box.write("main.cu", R"(#include <cstdio>
-struct Shape {
-  virtual __device__ int on_device() { return 1; }
-  virtual int sides() { return 4; }
-};
-int twice(int);
-double root(double);
-int main() {
-  Shape* shape = new Shape;
-  std::printf("%d %g", twice(shape->sides()), root(0.25));
-}
-)");
-  for (const std::string name : {"plain", "root", "main"}) {
-    launch("-c " + name + ".cu" += two_archs);
-    EXPECT_EQ(ran(record, "ptxas"), 0) << name;
-  }
-  EXPECT_EQ(box.counters().get(Route::host_direct), 1);
-  EXPECT_EQ(box.counters().get(Route::host_split), 2);
-  EXPECT_EQ(link_and_run("plain.o root.o main.o"), "8 2");
-}
 
 TEST_F(Key, FollowsWhatOnlyTheHostPassSees) {
   box.write("u.cu", R"(__global__ void kernel() {}
@@ -325,52 +255,6 @@ TEST_F(Flags, VerifyAgrees) {
   EXPECT_EQ(box.counters().get("verified"), 3);
 }
 
-TEST_F(Trimming, KeepsWhatTheTargetsWouldLoad) {
-  const std::string arguments = "-fatbin u.cu -gencode arch=compute_80,code=sm_80"
-                                " -gencode arch=compute_80,code=sm_86"
-                                " -gencode 'arch=compute_90,code=[sm_90,compute_90]'";
-  const auto call = [&](const std::string& archs, Words kept) {
-    return Call{arguments, "u.fatbin", "NVCC_LITE_ARCHS=" + archs, "u.d", "", std::move(kept)};
-  };
-  build_plain(call("", {}));
-  compiles_like_plain(call("86", {"sm_86"}));
-  EXPECT_EQ(ran(record, "cicc"), 1);
-  EXPECT_EQ(record.trimmed, (Words{"sm_80", "sm_90"}));
-  hits(call("8.6", {}));
-  compiles_like_plain(call("oldest", {"sm_80"}));
-  EXPECT_EQ(ran(record, "cicc"), 0);
-  compiles_like_plain(call("120", {"compute_90"}));
-  EXPECT_EQ(box.counters().get("trimmed_units"), 4);
-
-  if (box.run("nvidia-smi -L").status != 0) {
-    compiles_like_plain(call("auto", {}));
-    EXPECT_EQ(ours.images.size(), 4U);
-  }
-}
-
-TEST_F(Trimming, LeavesRelocatableCodeWhole) {
-  const std::string arguments = "-fatbin -rdc=true u.cu -arch=compute_80 -code=sm_80,sm_86";
-  compiles({arguments, "u.fatbin", "NVCC_LITE_ARCHS=86"});
-  EXPECT_EQ(ours.image_names(), (Words{"sm_80", "sm_86"}));
-  EXPECT_EQ(box.counters().get("trimmed_units"), 0);
-}
-
-TEST_F(Trimming, DropsARetiredArchWithANotice) {
-  Call call{"-fatbin u.cu -gencode arch=compute_30,code=sm_30" + one_arch, "u.fatbin"};
-  bypasses(call, Bypass::compile_failed);
-  EXPECT_NE(ours.ran.status, 0);
-
-  build_plain({"-fatbin u.cu" + one_arch, "u.fatbin"});
-  plain.ran.err = "nvcc-lite: dropped sm_30, which this toolkit has retired\n";
-  call.variables = "NVCC_LITE_ARCHS=oldest";
-  compiles_like_plain(call);
-  hits(call);
-  EXPECT_EQ(record.trimmed, Words{"sm_30"});
-
-  call.arguments = "-fatbin u.cu -gencode arch=compute_990,code=sm_990" + one_arch;
-  bypasses(call, Bypass::compile_failed);
-}
-
 TEST_F(Failure, OfAnyStepIsNvccs) {
   for (const char* source : {"#include \"absent.h\"\n", "int f() { return undeclared; }\n",
                              "__global__ void kernel() { asm(\"nonsense;\"); }\n"}) {
@@ -379,121 +263,6 @@ TEST_F(Failure, OfAnyStepIsNvccs) {
     EXPECT_NE(ours.ran.status, 0);
     EXPECT_FALSE(ours.bytes);
   }
-}
-
-class Projects : public Comparison {
-protected:
-  // Cold, from the cache, after an edit of a header, and beside plain nvcc.
-  void builds(const std::string& build, const std::string& clean) {
-    box.must("nvcc-lite stats --zero && " + build);
-    EXPECT_EQ(box.counters().get(Route::full), 1);
-    box.must(clean + " && " + build);
-    EXPECT_EQ(box.counters().get(Outcome::hit), 1);
-
-    box.edit("name.h", "first name", "other name");
-    box.must(build);
-    EXPECT_EQ(box.counters().get(Route::full), 3);
-    EXPECT_EQ(box.counters().get(Outcome::hit), 1);
-    box.must("grep -rq 'other name' --include='*.o' build");
-    box.must("export NVCC_LITE_VERIFY=1; " + clean + " && " + build);
-    EXPECT_EQ(box.counters().get("verified"), 1);
-    EXPECT_EQ(box.counters().get(Bypass::verify_differed), 0);
-  }
-
-  void builds_with_cmake(const std::string& generator) {
-    box.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
-set(CMAKE_CUDA_COMPILER_WORKS ON)
-project(example CUDA)
-add_library(example STATIC u.cu)
-target_include_directories(example PRIVATE "a folder")
-target_compile_definitions(example PRIVATE "GREETING=\"a b\"")
-)");
-    box.must("cmake -S . -B build -G '" + generator +
-             "' -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_CUDA_ARCHITECTURES=80-real"
-             " -DCMAKE_CUDA_COMPILER_LAUNCHER=nvcc-lite -DCMAKE_CUDA_COMPILER=" +
-             testing::quoted(nvcc));
-    builds("cmake --build build", "cmake --build build --target clean");
-  }
-};
-
-TEST_F(Projects, CMakeWithNinja) {
-  builds_with_cmake("Ninja");
-}
-
-TEST_F(Projects, CMakeWithMakefiles) {
-  builds_with_cmake("Unix Makefiles");
-}
-
-TEST_F(Projects, Meson) {
-  box.write("meson.build", "project('example', 'cuda')\n"
-                           "shared_library('example', 'u.cu', cuda_args: '-arch=sm_80')\n");
-  box.write("native.ini", "[binaries]\ncuda = ['nvcc-lite', '" + nvcc + "']\n");
-  box.must("meson setup build --native-file native.ini");
-  // Older releases of Meson ask nvcc for no depfile, and so miss the header.
-  builds("touch u.cu && ninja -C build", "ninja -C build clean");
-}
-
-TEST_F(Projects, APyTorchExtensionsCommandLine) {
-  const std::string output = box.path("build/u.o");
-  box.must("mkdir build");
-  compiles_then_hits({.arguments = "--generate-dependencies-with-compile --dependency-output " +
-                                   output + ".d -I" + box.work() + " -isystem " +
-                                   box.path("torch/include") + " -c -c " + box.path("u.cu") +
-                                   " -o " + output +
-                                   R"( -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ \
-  --expt-relaxed-constexpr --compiler-options ''"'"'-fPIC'"'"'' -O3 --use_fast_math --threads 4 \
-  -DTORCH_API_INCLUDE_EXTENSION_H '-DPYBIND11_COMPILER_TYPE="_gcc"' -DTORCH_EXTENSION_NAME=example \
-  -D_GLIBCXX_USE_CXX11_ABI=1 -gencode=arch=compute_80,code=compute_80 \
-  -gencode=arch=compute_80,code=sm_80 -std=c++17)",
-                      .output = output,
-                      .depfile = output + ".d"});
-  EXPECT_TRUE(ours.depfile);
-}
-
-const Words flag_range{"-c -G -g",
-                       "-c -lineinfo -O3",
-                       "-c --use_fast_math -maxrregcount=32 --default-stream per-thread",
-                       "-c -std=c++20 --extended-lambda --expt-relaxed-constexpr",
-                       "-c -Xfatbin -compress-all -Xptxas -O1,-warn-spills",
-                       "-c -forward-unknown-to-host-compiler -fPIC -Wall -march=native",
-                       "-c -Xcompiler -fvisibility=hidden,-fopenmp -MMD -MP -MT target",
-                       "-c -Xcudafe --diag_suppress=177 -res-usage -restrict",
-                       "-c -t0 -include name.h -UNDEBUG",
-                       "-c -ewp",
-                       "-dc",
-                       "-dc -G",
-                       "-dw -w"};
-
-TEST_F(Slow, ARangeOfFlagsGivesNvccsObjects) {
-  for (const std::string& flags : flag_range) {
-    compiles_then_hits({flags + " u.cu" += one_arch});
-  }
-}
-
-TEST_F(Slow, VerifyAgreesOnARangeOfFlags) {
-  Words range = flag_range;
-  append(range, {"-ptx", "-cubin", "-fatbin", "-ptx -lineinfo", "-optix-ir", "-dc -dlto"});
-  for (const std::string& flags : range) {
-    launch(flags + " u.cu -arch=sm_80", "NVCC_LITE_VERIFY=1");
-  }
-  EXPECT_EQ(box.counters().get("verified"), std::ssize(range));
-}
-
-TEST_F(Slow, AHostSanitizer) {
-  compiles_then_hits({object + "-Xcompiler -fsanitize=address"});
-}
-
-TEST_F(Slow, EveryMajorArch) {
-  compiles_then_hits({"-c u.cu -arch=all-major"});
-}
-
-TEST_F(Slow, OddNamesOfFiles) {
-  box.write("a folder/2 é+x.y.cu", kernel_source);
-  compiles_then_hits(
-      {.arguments = "-c 'a folder/2 é+x.y.cu' -I. -MD -o 'a folder/o ut.o'" + one_arch,
-       .output = "a folder/o ut.o",
-       .depfile = "a folder/o ut.d"});
-  compiles_then_hits({object + "-odir 'a folder'", "a folder/u.o"});
 }
 
 } // namespace

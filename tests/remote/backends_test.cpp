@@ -1,113 +1,15 @@
-// The setting, and each back end against its server, without a daemon.
+// Each back end against its server, without a daemon.
 #include "store/entry.h"
-#include "store/remote/breaker.h"
 #include "store/remote/pool.h"
+#include "store/remote/transfer.h"
 #include "tests/remote/servers.h"
 
 #include <csignal>
-#include <random>
 
 namespace nvcc_lite::testing {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::string error_of(const std::string& setting) {
-  try {
-    parse_remote_storage(setting);
-    return "";
-  } catch (const std::invalid_argument& error) {
-    return error.what();
-  }
-}
-
-TEST(RemoteSetting, ReadsUrlsPropertiesAndAttributes) {
-  const auto specs = parse_remote_storage(
-      " HTTPS://me:p%40ss@[::1]:8443/c  Read-Only data-timeout=1.5s @Layout=Bazel "
-      "@bearer-token=a%20b\r\n"
-      "redis://cache-*/2 shards=a(3),b\tfile:/shared|umask=002|connect-timeout=50 s3://b @x=y");
-  ASSERT_EQ(specs.size(), 4U);
-  const RemoteUrl& url = specs[0].shards[0].url;
-  EXPECT_EQ(specs[0].kind, RemoteKind::http);
-  EXPECT_EQ(join({url.user.value_or(""), url.password.value_or(""), url.host, url.port}, " "),
-            "me p@ss [::1] 8443");
-  EXPECT_TRUE(specs[0].read_only && specs[0].data_timeout == 1500ms);
-  EXPECT_EQ(specs[0].layout, RemoteLayout::bazel);
-  EXPECT_EQ(join(specs[0].headers, "\n"), "Authorization: Bearer a b");
-
-  ASSERT_EQ(specs[1].shards.size(), 2U);
-  EXPECT_EQ(specs[1].shards[0].weight, 3);
-  EXPECT_EQ(specs[1].shards[1].url.host, "cache-b");
-  EXPECT_TRUE(specs[1].shards[1].url.database() == 2U && !specs[1].read_only);
-  EXPECT_TRUE(specs[2].umask == 2U && specs[2].connect_timeout == 50ms);
-  EXPECT_EQ(specs[3].kind, RemoteKind::helper);
-}
-
-TEST(RemoteSetting, NamesTheCauseOfAMistakeAndQuotesNothing) {
-  const std::vector<std::pair<std::string, std::string>> mistakes{
-      {"/shared/cache", "word 1: expected a URL"},
-      {"file:relative", "absolute path"},
-      {"file://elsewhere/cache", "on this machine"},
-      {"file:/c @layout=bazel", "word 2: the layout"},
-      {"file:/c @umask=9", "octal"},
-      {"file:/c @read-only", "without \"@\""},
-      {"file:/c read-only=perhaps", "true or false"},
-      {"file:/c data-timeout=0s", "from 1ms"},
-      {"file:/c data-timeout=nan", "from 1ms"},
-      {"file:/c shards=a,b", "needs a \"*\""},
-      {"file:/* shards=a(x)", "weights"},
-      {"file:/* shards=" + join(Words(257, "a"), ","), "more than 256"},
-      {"http://h:70000", "HOST[:PORT]"},
-      {"http://ci:" + secret + "/x@h", "percent-encode"},
-      {"http://ci:" + secret + "%@h", "%25"},
-      {"http://h @bearer-token=a " + secret, "word 3: not a property"},
-      {"http://h @bearer-token=" + secret + "%0D%0AHost:x", "line break"},
-      {"http://h @header=" + secret, "header=NAME=VALUE"},
-      {"http://h @header=Content-Length=1", "framing"},
-      {"redis://h/" + secret, "database number"},
-      {"s3://b helper=./here", "absolute path"}};
-  for (const auto& [setting, cause] : mistakes) {
-    EXPECT_THAT(error_of(setting), HasSubstr(cause)) << setting;
-    EXPECT_THAT(error_of(setting), Not(HasSubstr(secret)));
-  }
-}
-
-TEST(RemoteSetting, ShowsAllButTheCredentials) {
-  EXPECT_EQ(redact_remote_storage("https://ci:pw@h/c?sig=x read-only @bearer-token=t @layout=flat"),
-            "https://********@h/c?******** read-only @bearer-token=******** @layout=flat");
-  EXPECT_EQ(redact_remote_storage("file:/ci@2/cache redis+unix:/r.sock?db=1"),
-            "file:/ci@2/cache redis+unix:/r.sock?db=1");
-
-  constexpr std::string_view marks = "@:/?#=%*&a1";
-  std::mt19937 random(1);
-  for (int round = 0; round < 500; ++round) {
-    std::string credential = secret;
-    for (int count = 0; count < 3; ++count) {
-      credential.insert(random() % 2 * credential.size(), 1, marks[random() % marks.size()]);
-    }
-    for (const char* form :
-         {"redis://$@h", "http://ci:$@h/c", "s3://b?key=$", "s3://b @key=$",
-          "redis+unix://$@localhost/s", "http://h|bearer-token=$", "http://h @header=X-Key=$"}) {
-      const std::string setting = replace_all(form, "$", credential);
-      ASSERT_THAT(redact_remote_storage(setting) + error_of(setting), Not(HasSubstr(secret)));
-    }
-  }
-}
-
-TEST(Breaker, LetsOneRequestThroughAfterEachPause) {
-  Breaker breaker;
-  Breaker::Time now{1h};
-  for (const auto pause : {30s, 60s, 120s, 240s, 480s, 600s, 600s}) {
-    EXPECT_EQ(breaker.failed(RemoteFailure::Kind::timeout, now).count(), pause.count());
-    EXPECT_FALSE(breaker.admit(now + pause - 1ms));
-    now += pause;
-    EXPECT_TRUE(breaker.admit(now));
-    EXPECT_FALSE(breaker.admit(now));
-  }
-  breaker.succeeded();
-  EXPECT_TRUE(breaker.admit(now) && breaker.admit(now));
-  EXPECT_EQ(breaker.failed(RemoteFailure::Kind::broken, now).count(), 30);
-}
 
 Digest key(int number) {
   return Digest::of(std::to_string(number));
@@ -445,20 +347,6 @@ TEST_F(Backends, ATricklingServerIsAsGoodAsHung) {
     }
   });
   expect_failing("redis://" + server.port.address() + brief, "too slow", one_timeout);
-}
-
-TEST(Deadline, IsPutOffByProgressButNotPastTheRequestTimeOut) {
-  RemoteSpec spec;
-  spec.data_timeout = 6min;
-  spec.request_timeout = 15min;
-  Deadline deadline(spec, Direction::write);
-  const auto minutes_left = [&] { return (deadline.milliseconds_left() + 59'999) / 60'000; };
-  deadline.moved(Deadline::stride - 1);
-  EXPECT_EQ(minutes_left(), 6);
-  deadline.moved(1);
-  EXPECT_EQ(minutes_left(), 12);
-  deadline.moved(Deadline::stride);
-  EXPECT_EQ(minutes_left(), 15);
 }
 
 class StorageHelper : public Backends {
