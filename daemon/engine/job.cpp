@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/programs.h"
+#include "engine/machine.h"
 
 #include <csignal>
 
@@ -52,7 +53,9 @@ ProcessSpec Job::spec_for(const std::string& program, const Words& arguments,
   Environment& environment = spec.environment;
   environment.set(nested_variable, "1");
   environment.set("TMPDIR", scratch().path()); // What a killed tool leaves goes with the folder.
-  if (settings().huge_pages && !environment.find("GLIBC_TUNABLES")) {
+  // Only large free blocks go back to a host, so there each huge page has to be fetched anew.
+  static const bool huge_pages_pay = !reports_free_pages();
+  if (settings().huge_pages && huge_pages_pay && !environment.find("GLIBC_TUNABLES")) {
     environment.set("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
   }
   for (const std::string_view variable : variables) {

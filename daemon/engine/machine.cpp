@@ -5,6 +5,7 @@
 
 #include <sched.h>
 
+#include <filesystem>
 #include <system_error>
 
 namespace nvcc_lite {
@@ -84,6 +85,16 @@ std::uint64_t free_memory(const std::string& root) {
     limit("/memory.limit_in_bytes", "total_rss", "total_shmem");
   }
   return bytes;
+}
+
+bool reports_free_pages(const std::string& root) {
+  constexpr std::size_t reporting_bit = 5; // VIRTIO_BALLOON_F_REPORTING
+  std::error_code no_driver;
+  const std::filesystem::directory_iterator devices(root + "/sys/bus/virtio/drivers/virtio_balloon",
+                                                    no_driver);
+  return std::any_of(begin(devices), end(devices), [](const std::filesystem::path& device) {
+    return text_of(device / "features").find('1', reporting_bit) == reporting_bit;
+  });
 }
 
 std::uint64_t resident_bytes() {
