@@ -198,9 +198,9 @@ TEST_F(Scheduling, NeverPassesALimitUnderRandomLoad) {
       EXPECT_TRUE(status.reserved <= 100 || status.running.size() == 1);
     }
   };
-  std::vector<std::jthread> clients;
-  for (unsigned seed = 0; seed < 8; ++seed) {
-    clients.emplace_back(client, seed);
+  std::vector<std::jthread> clients(8);
+  for (unsigned seed = 0; seed < clients.size(); ++seed) {
+    clients[seed] = std::jthread(client, seed);
   }
   clients.clear();
   EXPECT_EQ(scheduler.status().reserved, 0U);

@@ -54,7 +54,7 @@ const SettingRow& native_row(std::string_view key) {
   return *row;
 }
 
-const std::string& writable(const std::string& path) {
+std::string writable(std::string path) {
   if (path.empty()) {
     throw ConfigError("there is no configuration file to write (set HOME)");
   }

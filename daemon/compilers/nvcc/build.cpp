@@ -186,8 +186,11 @@ private:
                          Route::full);
     };
     std::optional<std::string> hollow;
-    if (empty && empty->process.succeeded() && !(hollow = compile_around(*empty))) {
-      return std::nullopt;
+    if (empty && empty->process.succeeded()) {
+      hollow = compile_around(*empty);
+      if (!hollow) {
+        return std::nullopt;
+      }
     }
     const StepResult fatbin = pack(devices.finish(transcript_));
     auto object = hollow ? embed_fatbin(*hollow, *empty, fatbin, plan_.names) : std::nullopt;

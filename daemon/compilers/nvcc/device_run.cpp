@@ -116,6 +116,7 @@ std::vector<Blob> DeviceRun::finish(Transcript& transcript) {
     return {assembled ? cubin(0) : fronts_[0].get()->result.output(plan.devices[0].products[0])};
   }
   std::vector<Blob> images;
+  images.reserve(plan.images.size());
   for (const Image& image : plan.images) {
     images.push_back(image.kind == Image::Kind::cubin
                          ? cubin(image.assembly)

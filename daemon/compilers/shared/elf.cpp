@@ -19,7 +19,8 @@ std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64
 template <typename Struct>
 Struct load(std::string_view bytes, std::uint64_t offset) {
   Struct value{};
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  const std::string_view source = slice(bytes, offset, sizeof value);
+  std::memcpy(&value, source.data(), source.size());
   return value;
 }
 

@@ -51,6 +51,7 @@ void UploadQueue::work(Lane& lane) {
 void UploadQueue::drain() {
   std::unique_lock lock(mutex_);
   std::vector<std::uint64_t> goals;
+  goals.reserve(lanes_.size());
   for (const Lane& lane : lanes_) {
     goals.push_back(lane.added);
   }
