@@ -1,4 +1,4 @@
-// Finding the end of a C or C++ literal, for the scanners of source and preprocessed text.
+// Reading C and C++ literals, for the scanners of source, preprocessed text and PTX.
 #pragma once
 
 #include "common/text.h"
@@ -40,6 +40,24 @@ inline std::size_t skip_literal(std::string_view text, std::size_t at) {
     }
   }
   return std::min(at, text.size());
+}
+
+// A file's name, from between the quotes of a line marker or a directive.
+inline std::string unescape(std::string_view text) {
+  std::string name;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\\' || at + 1 == text.size()) {
+      name.push_back(text[at]);
+    } else if (unsigned code = 0; at + 3 < text.size() && is_digit(text[at + 1])) {
+      std::from_chars(&text[at + 1], &text[at + 1] + 3, code, 8);
+      name.push_back(static_cast<char>(code));
+      at += 3;
+    } else {
+      const char escaped = text[++at];
+      name.push_back(escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped);
+    }
+  }
+  return name;
 }
 
 } // namespace nvcc_lite

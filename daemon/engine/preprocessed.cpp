@@ -9,23 +9,6 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-std::string unescape(std::string_view text) {
-  std::string name;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\\' || at + 1 == text.size()) {
-      name.push_back(text[at]);
-    } else if (unsigned code = 0; at + 3 < text.size() && is_digit(text[at + 1])) {
-      std::from_chars(&text[at + 1], &text[at + 1] + 3, code, 8);
-      name.push_back(static_cast<char>(code));
-      at += 3;
-    } else {
-      const char escaped = text[++at];
-      name.push_back(escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped);
-    }
-  }
-  return name;
-}
-
 // The end of the line that starts `text`, past any newline inside a raw string.
 std::size_t end_of_tokens(std::string_view text) {
   for (std::size_t at = 0; (at = text.find_first_of("\"'\n", at)) != npos;) {

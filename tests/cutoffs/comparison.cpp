@@ -17,7 +17,7 @@ for side in ours plain; do
       > $side/lines &&
     sed -i '/file format/d' $side/host-code || exit
   fi
-  sed -i -E 's,(/[^ :"]*/)?(tmpxft_[0-9a-f_]+-[0-9]+_)?([a-z]+\.)(compute_[0-9]+\.)?(cudafe1|fatbin),\3\5,g' \
+  sed -i -E 's,(/[^ :"]*/)?(tmpxft_[0-9a-f_]+-[0-9]+_)?([a-z]+\.)(compute_[0-9]+[af]?\.)?(cudafe1|fatbin),\3\5,g' \
     $(ls $side/diagnostics $side/host-code 2> /dev/null)
 done
 diff -r ours plain | head -n 40

@@ -145,6 +145,22 @@ TEST_F(Edits, ArchsAreAddedAndTrimmedWithoutCompilingTheOthers) {
   }
 }
 
+TEST_F(Edits, ALineTableHasTheSizeAndTimeOfAnEditedFile) {
+  const std::string flags = one_arch + " -lineinfo -include other.h";
+  const std::string name = "gr\u00fcn/unit.cu";
+  box.must("mkdir gr\u00fcn");
+  box.write(name, "__global__ void kernel(int* out) { *out = 1; }\nint host() { return 1; }\n");
+  box.write("other.h", "");
+  compare(flags, name);
+  box.edit(name, "return 1;", "return 1000;");
+  compare(flags, name);
+  EXPECT_EQ(ran(box.last(), "ptxas"), 1);
+
+  box.write("other.h", "int unused();\n");
+  compare(flags, name);
+  EXPECT_EQ(reused(box.last(), "ptxas"), 1);
+}
+
 class Checkouts : public Edits {
 protected:
   // As CMake does it: from a build folder, with absolute paths.

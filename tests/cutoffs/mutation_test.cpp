@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::uint32_t default_seed = 0;
 constexpr std::uint32_t default_count = 12;
-constexpr std::uint32_t long_chain = 32;
 
 // Which side's output the flags give line numbers.
 enum class Positions : std::uint8_t { none, host, device };
@@ -82,6 +81,8 @@ Totals run_chain(std::uint32_t seed) {
   const auto write_unit = [&] {
     box.write("unit.cu", mutator.source());
     box.write("unit.h", mutator.header());
+    // Device line tables record the time of the copy that was first compiled.
+    box.must("touch -d 2020-01-01 unit.cu unit.h");
   };
   write_unit();
   box.must("nvcc-lite nvcc " + flags + " -c unit.cu -o ours.o");
@@ -117,8 +118,9 @@ TEST_P(Mutations, GiveWhatNvccGives) {
   const Variant& variant = variants[seed % variants.size()];
   if (variant.positions == Positions::device) {
     EXPECT_EQ(totals.fingerprint, 0);
-  } else if (totals.mutations >= (seed == default_seed + GetParam() ? default_count : long_chain)) {
-    // Agreement shows nothing unless the cut-offs fired. Another short chain may give them no turn.
+  } else if (seed == default_seed + GetParam() && totals.mutations >= default_count) {
+    // Agreement shows nothing unless the cut-offs fired. Another chain may give one of them no
+    // turn, so tests/mutate asks this of its totals.
     EXPECT_GT(totals.text, 0);
     EXPECT_GT(totals.fingerprint, 0);
     if (variant.positions == Positions::none) {

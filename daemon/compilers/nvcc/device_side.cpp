@@ -1,8 +1,26 @@
 #include "compilers/nvcc/device_side.h"
 
 #include "compilers/nvcc/self_check.h"
+#include "engine/lexing.h"
 
 namespace nvcc_lite {
+namespace {
+
+// The files of the PTX's line table. ptxas looks each one up, and records its size and time.
+Words files_named_in(std::string_view ptx) {
+  constexpr std::string_view directive = "\t.file\t";
+  Words names;
+  for (std::size_t at = 0; (at = find_in(ptx, directive, at)) != std::string_view::npos;) {
+    std::string_view rest = ptx.substr(at += directive.size());
+    const std::string_view line = take_line(rest);
+    if (const std::size_t open = line.find('"'); open != std::string_view::npos) {
+      names.push_back(unescape(line.substr(open + 1, skip_literal(line, open) - open - 2)));
+    }
+  }
+  return names;
+}
+
+} // namespace
 
 DeviceSide::DeviceSide(const Unit& unit, std::optional<Blob> module_id, double front_end_seconds)
     : unit_(unit), module_id_(std::move(module_id)), fingerprints_(unit, front_end_seconds) {}
@@ -76,9 +94,21 @@ CachedStep DeviceSide::assemble(const Assembly& assembly, const Blob& ptx,
   if (assembly.ptxas.value_of("-o")) {
     step.outputs = {names.cubin()};
   }
-  const StepCache cache(unit_.job, nullptr);
-  return cache.find_or_make(exact_key(unit_.job, step).digest(), step.label,
-                            [&] { return cache.fresh(unit_.job.run(step, skip)); });
+  Job& job = unit_.job;
+  Key key = exact_key(job, step);
+  Words sources;
+  for (const std::string& name : files_named_in(ptx.map().text())) {
+    if (const auto file = job.engine.files.source(absolute_in(job.request.folder, name))) {
+      key.add(name, file->contents);
+      sources.push_back(name);
+    }
+  }
+  const StepCache cache(job, nullptr);
+  return cache.find_or_make(key.digest(), step.label, [&] {
+    CachedStep made = cache.fresh(job.run(step, skip));
+    made.storable = !unit_.whole.changed_meanwhile(sources);
+    return made;
+  });
 }
 
 CachedStep DeviceSide::stub(std::size_t device, Pass& pass, std::optional<CachedStep> known,
