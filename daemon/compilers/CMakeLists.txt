@@ -33,6 +33,7 @@ add_library(lite_compilers STATIC
   shared/command_key.cpp
   shared/depfile.cpp
   shared/elf.cpp
+  shared/forwarder.cpp
   shared/identify.cpp
   shared/options_file.cpp
   shared/outputs.cpp

@@ -135,7 +135,7 @@ private:
   bool converse(int fd, const Caller& caller) {
     try {
       setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &request_timeout, sizeof request_timeout);
-      const std::optional<Request> request = receive_or_refuse(fd);
+      std::optional<Request> request = receive_or_refuse(fd);
       if (!request) {
         return false;
       }
@@ -143,8 +143,9 @@ private:
           request->command == Command::doctor) {
         idle_timeout_ = request->settings.idle_timeout;
       }
-      send_reply(fd, service_.answer(*request, caller));
-      return request->command == Command::stop;
+      const bool stops = request->command == Command::stop;
+      send_reply(fd, service_.answer(std::move(*request), caller));
+      return stops;
     } catch (const Cancelled&) {
       return false;
     } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #include "server/service.h"
 
 #include "compilers/compile.h"
+#include "compilers/shared/forwarder.h"
 #include "server/doctor.h"
 
 #include <nlohmann/json.hpp>
@@ -52,7 +53,11 @@ Service::~Service() {
   settle();
 }
 
-Reply Service::answer(const Request& request, const Caller& caller) {
+Reply Service::answer(Request request, const Caller& caller) {
+  if (!request.arguments.empty()) {
+    std::string& compiler = request.arguments[0];
+    compiler = forwarded_to(compiler, request.environment).value_or(compiler);
+  }
   if (request.command == Command::compile) {
     return compile(request, caller);
   }

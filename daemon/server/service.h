@@ -14,7 +14,7 @@ public:
   ~Service();
 
   // Throws Cancelled if the caller goes away.
-  Reply answer(const Request& request, const Caller& caller);
+  Reply answer(Request request, const Caller& caller);
 
   bool has_idle_work() { return engine_.idle.size() > 0; }
 

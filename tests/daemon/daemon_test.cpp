@@ -335,7 +335,8 @@ TEST_F(Daemon, NeverTakesACubinThatAFullDiskCutShort) {
     GTEST_SKIP() << "no file system can be mounted";
   }
   // ptxas ignores an error in its last write. This one fills the disk and then runs the real one.
-  must("nvcc -cubin k.cu -o plain.cubin && real=$(dirname $(dirname $(realpath $(which nvcc))))\n"
+  must("nvcc -cubin k.cu -o plain.cubin && "
+       "real=$(nvcc --dryrun -c k.cu 2>&1 | sed -n 's/^#. _HERE_=//p')/..\n"
        "mkdir -p cuda/bin $NVCC_LITE_TEMP_DIR && cp $real/bin/nvcc cuda/bin\n"
        "ln -s $real/* cuda; ln -s $real/bin/* cuda/bin; mv cuda/bin/ptxas cuda");
   write("cuda/bin/ptxas", "#!/bin/bash\n"

@@ -246,6 +246,21 @@ TEST_F(Flags, AScriptOrALauncherInPlaceOfTheCompiler) {
   EXPECT_TRUE(ours.bytes);
 }
 
+TEST_F(Flags, AScriptThatOnlyForwardsSharesItsCompilersResults) {
+  const std::string real = std::string(trim(box.must("command -v " + testing::quoted(nvcc)).out));
+  const Call call{cubin, "u.cubin"};
+  compiles(call);
+  nvcc = box.path("bin/cuda-compiler");
+  box.write(nvcc, "#!/bin/sh\nexec " + testing::quoted(real) + " \"$@\"\n");
+  box.must("chmod +x bin/*");
+  hits(call);
+  EXPECT_THAT(box.must("nvcc-lite doctor bin/cuda-compiler").out, HasSubstr("No problems found"));
+
+  box.edit(nvcc, "exec", "export NVCC_APPEND_FLAGS=-Dscale=wrapped\nexec");
+  bypasses(call, Bypass::other_compiler);
+  EXPECT_THAT(ours.images.at(0).text, HasSubstr("wrapped"));
+}
+
 TEST_F(Flags, VerifyAgrees) {
   for (const char* flags : {"-c -G -g -MD -arch=sm_80", "-cubin --use_fast_math -arch=sm_80",
                             "-fatbin -gencode arch=compute_80,code=sm_80 -arch=compute_90"}) {
