@@ -65,7 +65,7 @@ Words changed_files(Job& job, const LastCompile& last) {
   const auto compare = [&](const std::vector<InputState::File>& files, auto read) {
     for (const InputState::File& file : files) {
       const FileTable::File now = (job.engine.files.*read)(place.absolute(file.location));
-      if (!now || now->contents != file.contents) {
+      if (!file.matches(now)) {
         causes.push_back(roots.resolve(file.location) + (now ? " changed" : " is gone"));
       }
     }

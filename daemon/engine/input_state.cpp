@@ -56,6 +56,18 @@ std::optional<Untracked> doubt_about(const FileTable::File& file, const std::str
   return std::nullopt;
 }
 
+// For a file that need not exist. The snapshot then watches its place.
+FileTable::File watch(const std::string& path, FileTable& files, Snapshot& snapshot) {
+  const FileStat before = FileStat::of(path);
+  FileTable::File file = files.tool(path);
+  if (file) {
+    snapshot.tools.push_back(file);
+  } else {
+    snapshot.others.emplace_back(path, before);
+  }
+  return file;
+}
+
 } // namespace
 
 std::optional<std::string> ProgramLookup::find(const Environment& environment,
@@ -86,6 +98,13 @@ std::variant<CapturedInputs, Untracked> capture_inputs(const InputList& inputs, 
     }
     state.tools.push_back({{0, name}, file->contents});
     snapshot.tools.push_back(file);
+  }
+  for (const std::string& name : inputs.mentioned) {
+    const FileTable::File file = watch(absolute_in(place.folder, name), files, snapshot);
+    if (auto doubt = file ? doubt_about(file, name, {}, started) : std::nullopt) {
+      return std::move(*doubt);
+    }
+    state.tools.push_back({{0, name}, file ? file->contents : Digest{}});
   }
   state.programs = inputs.programs;
   for (const std::string& folder : inputs.listed_folders) {
@@ -135,16 +154,16 @@ std::optional<Snapshot> check_inputs(const InputState& state, const Place& place
     }
   }
   Snapshot snapshot;
-  const auto all_match = [&](const std::vector<InputState::File>& wanted, auto read,
-                             std::vector<FileTable::File>& seen) {
-    return std::ranges::all_of(wanted, [&](const InputState::File& each) {
-      const FileTable::File& file = seen.emplace_back((files.*read)(place.absolute(each.location)));
-      return file && file->contents == each.contents;
-    });
+  const auto same_source = [&](const InputState::File& wanted) {
+    const auto& file = snapshot.sources.emplace_back(files.source(place.absolute(wanted.location)));
+    return file && wanted.matches(file);
+  };
+  const auto same_tool = [&](const InputState::File& wanted) {
+    return wanted.matches(watch(place.absolute(wanted.location), files, snapshot));
   };
   if (state.sources.empty() || !programs_unchanged(state.programs, place) ||
-      !all_match(state.sources, &FileTable::source, snapshot.sources) ||
-      !all_match(state.tools, &FileTable::tool, snapshot.tools)) {
+      !std::ranges::all_of(state.sources, same_source) ||
+      !std::ranges::all_of(state.tools, same_tool)) {
     return std::nullopt;
   }
   Observation observation = observe(state, std::move(snapshot), place, files);

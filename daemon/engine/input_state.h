@@ -33,12 +33,17 @@ struct InputList {
   std::vector<std::uint32_t> roots_in_tokens{};
   bool shows_clock = false;
   bool clock_in_arguments = false;
+  Words mentioned{}; // By #line. Warnings quote them and line tables describe them, if they exist.
 };
 
 struct InputState {
   struct File {
     Location location{};
-    Digest contents{};
+    Digest contents{}; // Zero where there was no file.
+
+    bool matches(const FileTable::File& now) const {
+      return contents == (now ? now->contents : Digest{});
+    }
     static auto fields(auto& self) { return std::tie(self.location, self.contents); }
   };
 
@@ -50,7 +55,7 @@ struct InputState {
   };
 
   std::vector<File> sources{};
-  std::vector<File> tools{};
+  std::vector<File> tools{}; // And the mentioned files: neither is scanned for headers.
   std::vector<ProgramLookup> programs{};
   std::vector<Location> search_folders{};
   std::vector<Location> forced_headers{};

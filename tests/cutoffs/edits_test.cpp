@@ -161,6 +161,18 @@ TEST_F(Edits, ALineTableHasTheSizeAndTimeOfAnEditedFile) {
   EXPECT_EQ(reused(box.last(), "ptxas"), 1);
 }
 
+TEST_F(Edits, ALineTableFollowsAFileThatOnlyALineDirectiveNames) {
+  const std::string flags = one_arch + " -lineinfo";
+  box.write("unit.cu", "#line 1 \"unit.in\"\n__global__ void kernel(int* out) { *out = 1; }\n");
+  compare(flags);
+  for (const char* change : {"echo first >unit.in", "echo second >>unit.in", "rm unit.in"}) {
+    SCOPED_TRACE(change);
+    box.must(change);
+    compare(flags);
+  }
+  EXPECT_EQ(box.last().outcome, Outcome::hit);
+}
+
 class Checkouts : public Edits {
 protected:
   // As CMake does it: from a build folder, with absolute paths.

@@ -112,6 +112,17 @@ TEST_P(HostCompiler, WarningsThatPreprocessedTextHidesAreKept) {
   EXPECT_EQ(outcome(flags), Outcome::miss);
 }
 
+TEST_P(HostCompiler, AWarningQuotesTheFileThatALineDirectiveNames) {
+  box.write("unit.c", "#line 1 \"unit.y\"\nvoid lax(void) { int unused; }\n");
+  EXPECT_EQ(outcome("-Wall"), Outcome::miss);
+  EXPECT_EQ(outcome("-Wall"), Outcome::hit);
+  for (const char* text : {"the first rule of the grammar\n", "another rule of the grammar\n"}) {
+    box.write("unit.y", text);
+    EXPECT_NE(outcome("-Wall"), Outcome::hit);
+    EXPECT_THAT(box.last().causes, ::testing::ElementsAre("unit.y changed"));
+  }
+}
+
 TEST_P(HostCompiler, DepfilesAreTheCompilersOwn) {
   box.write("include/odd name#$.h", "#include <stdint.h>\n");
   box.write("unit.c", "#include \"odd name#$.h\"\n" + box.read("unit.c"));

@@ -164,8 +164,12 @@ void add_pass(InputList& inputs, const TextSummary& text, const std::vector<std:
   }
   const std::unordered_set<std::string> known(inputs.sources.begin(), inputs.sources.end());
   for (const TextFile& file : text.files) {
-    if (file.read && !known.contains(file.name)) {
-      inputs.sources.push_back(file.name);
+    if (!known.contains(file.name)) {
+      if (file.read) {
+        inputs.sources.push_back(file.name);
+      } else {
+        append_new(inputs.mentioned, file.name);
+      }
     }
   }
   inputs.shows_clock |= text.shows_clock;
