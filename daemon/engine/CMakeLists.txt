@@ -10,6 +10,7 @@ add_library(lite_engine STATIC
   observation.cpp
   preprocessed.cpp
   process.cpp
+  quoted_lines.cpp
   relocation.cpp
   scheduler.cpp
   scratch.cpp

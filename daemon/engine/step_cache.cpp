@@ -1,5 +1,8 @@
 #include "engine/step_cache.h"
 
+#include "common/files.h"
+#include "engine/quoted_lines.h"
+
 namespace nvcc_lite {
 
 struct StepCache::Stored {
@@ -32,6 +35,16 @@ Words StepCache::names() const {
   return names;
 }
 
+Digest StepCache::contents_behind(std::string_view diagnostics, const std::string& name) const {
+  const auto facts = job_.engine.files.source(absolute_in(job_.request.folder, name));
+  if (!facts) {
+    return {};
+  }
+  const auto file = witnessed_ == Witnessed::quoted_lines ? read_file(facts->path) : std::nullopt;
+  return (file ? digest_of_quoted_lines(diagnostics, *file) : std::nullopt)
+      .value_or(facts->contents);
+}
+
 Digest StepCache::witness(const Stored& stored) const {
   if (stored.out.pieces.empty() && stored.err.pieces.empty()) {
     return {};
@@ -40,15 +53,14 @@ Digest StepCache::witness(const Stored& stored) const {
   hasher.update(job_.display());
   std::vector<std::uint32_t> named = stored.out.files();
   append(named, stored.err.files());
+  const std::string rest = stored.out.without_files() + stored.err.without_files();
   for (const std::uint32_t index : named) {
     const TextFile& file = text_->files[index];
-    const auto facts = job_.engine.files.source(absolute_in(job_.request.folder, file.name));
     hasher.update_field(file_name(file.name));
     hasher.update(file.positions);
-    hasher.update(facts ? facts->contents : Digest{});
+    hasher.update(contents_behind(rest, file.name));
   }
   // A name that was not recognised could be any file's, and could not be respelled.
-  const std::string rest = stored.out.without_files() + stored.err.without_files();
   if (text_ != nullptr && std::ranges::any_of(text_->files, [&](const TextFile& file) {
         return contains(rest, file.name + ':') || contains(rest, file.name + '(');
       })) {

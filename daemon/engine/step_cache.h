@@ -18,10 +18,15 @@ struct CachedStep {
   bool storable = true;            // False if its inputs changed while it ran.
 };
 
+// How much of a named file's contents a witness holds. The quoted lines are enough only for a step
+// whose input has no macros left: a note can name a #define that another line selects.
+enum class Witnessed : std::uint8_t { whole_files, quoted_lines };
+
 class StepCache {
 public:
   // `text` is what the step's input was preprocessed to; null for a step keyed on its exact inputs.
-  StepCache(Job& job, const TextSummary* text) : job_(job), text_(text) {}
+  StepCache(Job& job, const TextSummary* text, Witnessed witnessed = Witnessed::whole_files)
+      : job_(job), text_(text), witnessed_(witnessed) {}
 
   std::optional<CachedStep> find(const Digest& key) const;
   void store(const Digest& key, const CachedStep& step) const;
@@ -40,10 +45,12 @@ private:
   struct Stored;
 
   Words names() const;
+  Digest contents_behind(std::string_view diagnostics, const std::string& name) const;
   Digest witness(const Stored& stored) const;
 
   Job& job_;
   const TextSummary* text_;
+  Witnessed witnessed_;
 };
 
 // The key of a step that has no hidden input: its tool, arguments and input files.

@@ -145,6 +145,19 @@ TEST_F(Edits, ArchsAreAddedAndTrimmedWithoutCompilingTheOthers) {
   }
 }
 
+TEST_F(Edits, AHostWarningIsReusedUntilALineThatItQuotesChanges) {
+  const std::string lax =
+      "// Far above.\nint lax(int a, unsigned b) { return a < b; } // Beside.\n";
+  const std::string flags = one_arch + " -Xcompiler -Wextra";
+  box.write("unit.cu", std::string(unit) + lax);
+  compile(flags);
+  box.edit("unit.cu", "Far above", "Reworded");
+  EXPECT_EQ(steps_run(compare(flags)), "");
+  box.edit("unit.cu", "Beside", "Quoted");
+  EXPECT_EQ(steps_run(compare(flags)), "host");
+  EXPECT_THAT(box.read("ours/diagnostics"), HasSubstr("// Quoted."));
+}
+
 TEST_F(Edits, ALineTableHasTheSizeAndTimeOfAnEditedFile) {
   const std::string flags = one_arch + " -lineinfo -include other.h";
   const std::string name = "gr\u00fcn/unit.cu";

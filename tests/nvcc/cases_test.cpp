@@ -32,6 +32,20 @@ const char* names[] = {"in the source", NAME};
   EXPECT_EQ(box.counters().get(Outcome::hit), 0);
 }
 
+TEST_F(Key, KeepsNoLineTableOfAFileThatChangedUnderPtxas) {
+  use_toolkit_of_links();
+  box.must("mv toolkit/bin/ptxas toolkit && cp -p u.cu original");
+  box.write("toolkit/bin/ptxas", "#!/bin/bash\n"
+                                 "[[ $EDIT && $* = */u.ptx* ]] && echo '// More.' >>u.cu\n"
+                                 "exec toolkit/ptxas \"$@\"\n");
+  box.must("chmod +x toolkit/bin/ptxas");
+  launch(cubin + "-lineinfo", "EDIT=1");
+  ASSERT_THAT(box.read("u.cu"), HasSubstr("More"));
+  box.must("cp -p original u.cu");
+  compiles({cubin + "-lineinfo", "u.cubin"});
+  EXPECT_EQ(ran(record, "ptxas"), 1);
+}
+
 TEST_F(Key, FollowsFlagVariablesAndOptionsFiles) {
   const std::string arguments = "-fatbin u.cu --options-file=outer";
   box.write("outer", "-optf inner\r\n");

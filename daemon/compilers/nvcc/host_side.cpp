@@ -99,7 +99,7 @@ CachedStep HostSide::compile_with(const Blob& stub, const Blob& fatbin_c) {
     headers.push_back(header.name);
   }
 
-  const StepCache cache(job, &text);
+  const StepCache cache(job, &text, Witnessed::quoted_lines);
   const StepLabel label{"host", "", true};
   return cache.find_or_make(key.digest(), label, [&] {
     Step step = unit_.toolkit.step(label, unit_.toolkit.host.tool, all_words(plan_.compile.flags));
