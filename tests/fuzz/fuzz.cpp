@@ -7,6 +7,7 @@
 #include "compilers/nvcc/command.h"
 #include "compilers/nvcc/plan_reader.h"
 #include "compilers/nvcc/trimming.h"
+#include "compilers/shared/forwarder.h"
 #include "store/entry.h"
 
 #include <sys/mman.h>
@@ -141,6 +142,14 @@ void fuzz_manifests(std::string_view input) {
   }
 }
 
+void fuzz_scripts(std::string_view input) {
+  write_file("script", input);
+  if (const auto program = forwarded_to("script", {})) {
+    require(program->starts_with('/') && access(program->c_str(), X_OK) == 0);
+    require(input.starts_with("#!") && contains(input, "\"$@\""));
+  }
+}
+
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
@@ -149,7 +158,8 @@ Target chosen_target() {
                                               {"plan", fuzz_plan},
                                               {"protocol", fuzz_protocol},
                                               {"entries", fuzz_entries},
-                                              {"manifests", fuzz_manifests}};
+                                              {"manifests", fuzz_manifests},
+                                              {"scripts", fuzz_scripts}};
   return targets.at(Environment::current().get("NVCC_LITE_FUZZ_TARGET"));
 }
 
