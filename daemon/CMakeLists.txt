@@ -1,4 +1,5 @@
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+add_subdirectory(base)
 add_subdirectory(store)
 add_subdirectory(engine)
 add_subdirectory(compilers)

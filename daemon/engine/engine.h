@@ -1,11 +1,11 @@
 // What all the requests of one daemon share.
 #pragma once
 
+#include "base/memo.h"
 #include "engine/idle_queue.h"
 #include "engine/input_state.h"
 #include "engine/key_locks.h"
 #include "engine/machine.h"
-#include "engine/memo.h"
 #include "engine/scheduler.h"
 #include "store/local_store.h"
 

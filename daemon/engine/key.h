@@ -1,8 +1,8 @@
 // A cache key as a list of labelled fields, so that two keys can be compared and explained.
 #pragma once
 
+#include "base/digest.h"
 #include "common/text.h"
-#include "store/digest.h"
 
 namespace nvcc_lite {
 

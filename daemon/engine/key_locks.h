@@ -1,8 +1,8 @@
 // One lock for each key, so that identical work in flight is done once and then found in the cache.
 #pragma once
 
+#include "base/digest.h"
 #include "engine/refusal.h"
-#include "store/digest.h"
 
 #include <condition_variable>
 #include <mutex>

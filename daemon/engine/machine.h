@@ -1,7 +1,7 @@
 // What the machine, and the control groups that hold the daemon, have to give.
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 namespace nvcc_lite {
 

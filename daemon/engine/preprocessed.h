@@ -4,7 +4,7 @@
 //   marker := "#" ["line"] number [file] {flag}     flag 1 enters the file; 3 marks a system header
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <optional>
 #include <vector>

@@ -1,7 +1,7 @@
 // Which lines of a file a compiler's diagnostics can have copied.
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <optional>
 

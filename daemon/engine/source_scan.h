@@ -3,7 +3,7 @@
 // The scan reads every branch of every conditional, so it finds more than any one compile does.
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <vector>
 

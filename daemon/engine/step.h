@@ -1,10 +1,10 @@
 // A step as a value: one run of one tool, from named inputs to named outputs.
 #pragma once
 
+#include "base/digest.h"
 #include "common/record.h"
 #include "engine/process.h"
 #include "engine/scratch.h"
-#include "store/digest.h"
 
 #include <map>
 

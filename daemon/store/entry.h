@@ -8,7 +8,7 @@
 //   frame     one zstd frame that states its content size, at most `max_payload_bytes`
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <optional>
 

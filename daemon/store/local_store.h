@@ -11,9 +11,9 @@
 //   3. The pass removes it. The reader has its bytes already; the next one misses.
 #pragma once
 
+#include "base/digest.h"
 #include "common/counters.h"
 #include "common/paths.h"
-#include "store/digest.h"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 // What the cache needs of a shared cache. Calls may come from any thread, and none throws.
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <optional>
 

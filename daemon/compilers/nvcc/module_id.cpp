@@ -1,8 +1,8 @@
 #include "compilers/nvcc/module_id.h"
 
+#include "base/digest.h"
 #include "common/paths.h"
 #include "compilers/shared/elf.h"
-#include "store/digest.h"
 
 #include <boost/crc.hpp>
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 // The limits on one request to a server: how long it may take and what it may bring.
 #pragma once
 
+#include "base/digest.h"
 #include "common/remote_spec.h"
-#include "store/digest.h"
 
 #include <functional>
 #include <stdexcept>

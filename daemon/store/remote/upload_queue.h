@@ -1,7 +1,7 @@
 // Runs one server's uploads in the background, several at once, and those of one key in order.
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <array>
 #include <condition_variable>

@@ -1,4 +1,4 @@
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <fmt/core.h>
 #include <xxhash.h>

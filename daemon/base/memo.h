@@ -1,7 +1,7 @@
 // A thread-safe table of recent answers. It only saves time: anything in it may be dropped.
 #pragma once
 
-#include "store/digest.h"
+#include "base/digest.h"
 
 #include <list>
 #include <map>
