@@ -14,3 +14,8 @@ add_library(lite_remote STATIC
   transfer.cpp
   upload_queue.cpp)
 target_link_libraries(lite_remote PUBLIC lite_store PRIVATE PkgConfig::curl PkgConfig::hiredis)
+
+# g++ warns that TSan cannot see Asio's fences. Asio's mutexes order the same work.
+if(NVCC_LITE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(stream.cpp PROPERTIES COMPILE_OPTIONS -Wno-tsan)
+endif()

@@ -1,67 +1,103 @@
 #include "store/remote/stream.h"
 
-#include "common/files.h"
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/use_future.hpp>
 
-#include <netdb.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
+#include <fcntl.h>
 
-#include <cerrno>
 #include <system_error>
+#include <thread>
 
 namespace nvcc_lite {
 namespace {
 
-using Addresses = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
+namespace asio = boost::asio;
+using Generic = asio::generic::stream_protocol;
+using asio::ip::tcp;
+using boost::system::error_code;
 
-Addresses resolve(std::string host, const std::string& port, const Deadline& deadline) {
+// Makes an operation return a future of its error and its count of bytes.
+auto as_future() {
+  return asio::use_future(
+      [](error_code error, std::size_t count = 0) { return std::pair(error, count); });
+}
+
+// One for all sockets, since a context holds three descriptors of its own.
+asio::thread_pool& context() {
+  static asio::thread_pool pool(1);
+  return pool;
+}
+
+void check(const error_code& error, const char* action) {
+  if (error) {
+    throw std::system_error(error.value(), std::generic_category(), action);
+  }
+}
+
+// Asio's own asynchronous lookup cannot be given up while the name server is silent.
+tcp::resolver::results_type resolve(std::string host, const std::string& port,
+                                    const Deadline& deadline) {
   std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
-  const auto found = std::make_shared<Addresses>(nullptr, freeaddrinfo);
+  const auto found = std::make_shared<tcp::resolver::results_type>();
   deadline.run([found, host, port] {
-    addrinfo hints{};
-    hints.ai_socktype = SOCK_STREAM;
-    addrinfo* list = nullptr;
-    if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &list); error != 0) {
-      throw std::runtime_error(gai_strerror(error));
+    asio::io_context own;
+    error_code error;
+    *found = tcp::resolver(own).resolve(host, port, error);
+    if (error) {
+      throw std::runtime_error(error.message());
     }
-    found->reset(list);
   });
-  return std::move(*found);
+  return *found;
 }
 
 } // namespace
 
-Stream::Stream(const sockaddr& address, unsigned length, const Deadline& deadline)
-    : socket_(socket(address.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
-      buffer_(64 << 10) {
-  int error = socket_ && connect(socket_.get(), &address, length) == 0 ? 0 : errno;
-  // A local socket says this while its backlog is full.
-  while (error == EAGAIN) {
-    poll(nullptr, 0, std::min(deadline.milliseconds_left(), 2));
-    error = connect(socket_.get(), &address, length) == 0 ? 0 : errno;
+struct Stream::Socket : Generic::socket {
+  Socket(const Generic::endpoint& peer, const Deadline& deadline) : Generic::socket(context()) {
+    error_code error;
+    check(open(peer.protocol(), error), "cannot connect");
+    fcntl(native_handle(), F_SETFD, FD_CLOEXEC);
+    for (;;) {
+      check(await(async_connect(peer, as_future()), deadline).first, "cannot connect");
+      // Asio reports success while a local listener's backlog is full.
+      if (remote_endpoint(error); !error || peer.protocol().family() != AF_UNIX) {
+        return;
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
   }
-  if (error == EINPROGRESS) {
-    wait(POLLOUT, deadline);
-    socklen_t size = sizeof error;
-    getsockopt(socket_.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+
+  template <typename Result>
+  Result await(std::future<Result> operation, const Deadline& deadline) {
+    try {
+      while (operation.wait_for(std::chrono::milliseconds(deadline.milliseconds_left())) !=
+             std::future_status::ready) {
+      }
+    } catch (const RemoteFailure&) {
+      cancel();
+      operation.wait(); // Until then it may use the caller's buffer.
+      throw;
+    }
+    return operation.get();
   }
-  if (error != 0) {
-    throw std::system_error(error, std::generic_category(), "cannot connect");
-  }
-}
+};
+
+Stream::Stream(std::unique_ptr<Socket> socket) : socket_(std::move(socket)), buffer_(64 << 10) {}
+Stream::Stream(Stream&&) noexcept = default;
+Stream::~Stream() = default;
 
 Stream Stream::to_host(const std::string& host, const std::string& port, const Deadline& deadline) {
-  const Addresses addresses = resolve(host, port, deadline);
-  for (const addrinfo* each = addresses.get();; each = each->ai_next) {
+  const tcp::resolver::results_type addresses = resolve(host, port, deadline);
+  for (auto each = addresses.begin();;) {
     try {
-      Stream stream(*each->ai_addr, each->ai_addrlen, deadline);
-      const int on = 1;
-      setsockopt(stream.socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-      return stream;
+      auto socket = std::make_unique<Socket>(each->endpoint(), deadline);
+      socket->set_option(tcp::no_delay(true));
+      return Stream(std::move(socket));
     } catch (const std::system_error&) {
-      if (each->ai_next == nullptr) {
+      if (++each == addresses.end()) {
         throw;
       }
     }
@@ -69,25 +105,19 @@ Stream Stream::to_host(const std::string& host, const std::string& port, const D
 }
 
 Stream Stream::to_path(const std::string& path, const Deadline& deadline) {
-  sockaddr_un address{AF_UNIX, {}};
-  if (path.size() >= sizeof address.sun_path) {
+  if (path.size() >= sizeof sockaddr_un::sun_path) {
     throw std::runtime_error("the socket's path is too long");
   }
-  path.copy(address.sun_path, path.size());
-  return {reinterpret_cast<const sockaddr&>(address), sizeof address, deadline};
+  return Stream(std::make_unique<Socket>(asio::local::stream_protocol::endpoint(path), deadline));
 }
 
 void Stream::send(std::string_view bytes, Deadline& deadline) {
   while (!bytes.empty()) {
-    const ssize_t count = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-      deadline.moved(count);
-    } else if (errno == EAGAIN || errno == EINTR) {
-      wait(POLLOUT, deadline);
-    } else {
-      throw_errno("cannot send");
-    }
+    const auto [error, count] =
+        socket_->await(socket_->async_write_some(asio::buffer(bytes), as_future()), deadline);
+    check(error, "cannot send");
+    bytes.remove_prefix(count);
+    deadline.moved(count);
   }
 }
 
@@ -119,24 +149,16 @@ std::string Stream::receive_line(Deadline& deadline) {
   return line;
 }
 
-void Stream::wait(short events, const Deadline& deadline) const {
-  pollfd watched{socket_.get(), events, 0};
-  while (poll(&watched, 1, deadline.milliseconds_left()) <= 0) {
-  }
-}
-
 std::string_view Stream::take(std::size_t at_most, Deadline& deadline) {
-  while (unread_.empty()) {
-    wait(POLLIN, deadline);
-    const ssize_t count = recv(socket_.get(), buffer_.data(), buffer_.size(), 0);
-    if (count > 0) {
-      unread_ = {buffer_.data(), static_cast<std::size_t>(count)};
-      deadline.moved(count);
-    } else if (count == 0) {
+  if (unread_.empty()) {
+    const auto [error, count] =
+        socket_->await(socket_->async_read_some(asio::buffer(buffer_), as_future()), deadline);
+    if (error == asio::error::eof) {
       throw std::runtime_error("it closed the connection");
-    } else if (errno != EAGAIN && errno != EINTR) {
-      throw_errno("cannot receive");
     }
+    check(error, "cannot receive");
+    unread_ = {buffer_.data(), count};
+    deadline.moved(count);
   }
   const std::string_view taken = unread_.substr(0, at_most);
   unread_.remove_prefix(taken.size());

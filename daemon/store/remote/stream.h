@@ -1,17 +1,20 @@
 // A client's socket, on which nothing waits past a deadline. Failures are exceptions.
 #pragma once
 
-#include "common/unique_fd.h"
 #include "store/remote/transfer.h"
 
-struct sockaddr;
+#include <memory>
 
 namespace nvcc_lite {
 
 class Stream {
 public:
+  // Both throw std::system_error if nothing listens there.
   static Stream to_host(const std::string& host, const std::string& port, const Deadline& deadline);
   static Stream to_path(const std::string& path, const Deadline& deadline);
+
+  Stream(Stream&&) noexcept;
+  ~Stream();
 
   void send(std::string_view bytes, Deadline& deadline);
 
@@ -20,12 +23,13 @@ public:
   std::string receive_line(Deadline& deadline); // With its newline; 1 KiB at most.
 
 private:
-  Stream(const sockaddr& address, unsigned length, const Deadline& deadline);
+  struct Socket; // Asio's headers take long to compile, so only one file sees them.
 
-  void wait(short events, const Deadline& deadline) const;
+  explicit Stream(std::unique_ptr<Socket> socket);
+
   std::string_view take(std::size_t at_most, Deadline& deadline);
 
-  UniqueFd socket_;
+  std::unique_ptr<Socket> socket_;
   std::vector<char> buffer_;
   std::string_view unread_;
 };
