@@ -79,6 +79,21 @@ std::vector<Assignment> read_config_file(const std::string& path) {
   return assignments;
 }
 
+std::string file_to_replace(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::file_type type = fs::status(path, error).type();
+  if (type != fs::file_type::regular && type != fs::file_type::not_found) {
+    throw ConfigError(path + ": " + (error ? error.message() : "not a regular file") +
+                      ", so no setting is saved there (name another configuration file)");
+  }
+  fs::path target = fs::absolute(path);
+  while (fs::is_symlink(target)) { // Also to a file that is still to be made.
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
+
 void write_config_value(const std::string& path, std::string_view key, std::string_view value) {
   const bool needs_quotes = bare_value(" " + std::string(value)) != value;
   const std::string quote = needs_quotes ? (contains(value, "\"") ? "'" : "\"") : "";
@@ -88,8 +103,7 @@ void write_config_value(const std::string& path, std::string_view key, std::stri
   }
   const std::string assignment = std::string(key) + " = " + written + '\n';
 
-  // A configuration kept in a repository is often linked into place.
-  const std::string target = std::filesystem::weakly_canonical(path);
+  const std::string target = file_to_replace(path);
   make_folders(std::string(folder_of(target)));
   const std::string text = read_text(target);
   std::string edited;

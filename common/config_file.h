@@ -31,6 +31,10 @@ std::string normalize_key(std::string_view key);
 // An absent file has no assignments. Throws ConfigError.
 std::vector<Assignment> read_config_file(const std::string& path);
 
+// The file that saving to `path` replaces. A configuration kept in a repository is often linked
+// into place, so links are followed. Throws ConfigError for a device, a pipe or a folder.
+std::string file_to_replace(const std::string& path);
+
 // Sets one key and keeps every other line.
 void write_config_value(const std::string& path, std::string_view key, std::string_view value);
 

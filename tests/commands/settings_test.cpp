@@ -191,6 +191,32 @@ TEST_F(Configuration, SetWritesNothingBadAndSaysWhenItIsOverridden) {
               HasSubstr("NVCC_LITE_ARCHS overrides it"));
 }
 
+TEST_F(Configuration, NoWayOfSavingReplacesWhatIsNotARegularFile) {
+  // Making a device takes a right that not every user has.
+  box.must("mkfifo pipe && mkdir folder && ln -s loop loop; mknod device c 1 3; "
+           "for name in *; do ln -s $name to-$name; done");
+  const std::string list = "stat -c '%n %F %i' *";
+  const std::string before = box.must(list).out;
+  for (const std::string& name : split(box.must("ls").out)) {
+    for (const std::string command :
+         {"NVCC_LITE_CONFIG=$f nvcc-lite config set jobs 2",
+          "NVCC_LITE_CONFIG=$f nvcc-lite -o jobs=2",
+          "CCACHE_CONFIGPATH=$f nvcc-lite --set-config max_size=1G",
+          "nvcc-lite --config-path $f -M 1G", "nvcc-lite --config-path $f -F 9"}) {
+      const Ran ran = box.run("f=" + box.path(name) + "; " + command);
+      EXPECT_EQ(ran.status, 1) << command;
+      EXPECT_THAT(ran.err, AllOf(HasSubstr(box.path(name)), HasSubstr("no setting is saved")));
+    }
+  }
+  EXPECT_EQ(box.must(list).out, before);
+}
+
+TEST_F(Configuration, SavingThroughALinkMakesTheFileThatItNames) {
+  box.must("ln -s later/real.conf link && NVCC_LITE_CONFIG=link nvcc-lite config set jobs 2 && "
+           "test -L link");
+  EXPECT_EQ(box.read("later/real.conf"), "jobs = 2\n");
+}
+
 TEST_F(Configuration, NoCommandShowsACredential) {
   const std::string value =
       "'redis://me:s3cret@127.0.0.1:1 http://127.0.0.1:1 @bearer-token=s3cret'";

@@ -5,8 +5,6 @@
 
 #include <sys/stat.h>
 
-#include <filesystem>
-
 namespace nvcc_lite::ccache {
 namespace {
 
@@ -51,7 +49,7 @@ private:
 
 std::vector<Assignment> read_conf(const std::string& path) {
   std::vector<Assignment> settings;
-  if (access(path.c_str(), R_OK) != 0) {
+  if (access(path.c_str(), R_OK) != 0 || access((path + "/.").c_str(), F_OK) == 0) {
     return settings;
   }
   const std::string text = text_of(path);
@@ -82,7 +80,7 @@ void write_conf_value(const std::string& path, std::string_view key, std::string
   if (value.find_first_of("\r\n") != value.npos) {
     throw ConfigError(std::string(key) + ": the value must be on one line");
   }
-  const std::string target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  const std::string target = file_to_replace(path);
   make_folders(std::string(folder_of(target)));
   const std::string text = text_of(target);
   const std::string setting = std::string(key) + " = " + std::string(value) + '\n';

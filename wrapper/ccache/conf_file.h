@@ -12,7 +12,7 @@
 
 namespace nvcc_lite::ccache {
 
-// A file that is absent or not readable has no settings. Throws on a malformed one.
+// A folder, or a file that is absent or not readable, has no settings. Throws on a malformed file.
 std::vector<Assignment> read_conf(const std::string& path);
 
 // Sets one key and keeps every other line.
