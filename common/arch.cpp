@@ -35,14 +35,17 @@ ArchChoice ArchChoice::parse(std::string_view text) {
   ArchChoice choice;
   bool all = false;
   for (const std::string& word : split(text, ",; \t")) {
+    constexpr std::string_view ptx = "+ptx";
     const std::string lower = to_lower(word);
+    const bool with_ptx = lower.ends_with(ptx);
     if (lower == "all") {
       all = true;
-    } else if (lower == "auto") {
+    } else if (lower == "auto" || lower == "native") {
       choice.detected = true;
     } else if (lower == "oldest") {
       choice.oldest = true;
-    } else if (const auto arch = Arch::parse(word)) {
+    } else if (auto arch = Arch::parse(word.substr(0, word.size() - (with_ptx ? ptx.size() : 0)))) {
+      arch->with_ptx = with_ptx;
       append_new(choice.listed, *arch);
     } else {
       throw std::invalid_argument('"' + word +
@@ -62,7 +65,7 @@ std::string ArchChoice::text() const {
     words.emplace_back("auto");
   }
   for (const Arch& arch : listed) {
-    words.push_back(arch.name());
+    words.push_back(arch.name() + (arch.with_ptx ? "+PTX" : ""));
   }
   return words.empty() ? "all" : join(words, ",");
 }

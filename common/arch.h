@@ -15,6 +15,7 @@ struct Arch {
 
   unsigned number = 0; // 86 for sm_86
   Suffix suffix = Suffix::none;
+  bool with_ptx = false; // Only in a choice: keep PTX too, for the GPUs that come later.
 
   // Accepts 86, 8.6, sm_90a, compute_100f and lto_80, in any letter case.
   static std::optional<Arch> parse(std::string_view text);
@@ -23,7 +24,7 @@ struct Arch {
   std::string name() const; // "90a"
 
   bool operator==(const Arch&) const = default;
-  static auto fields(auto& self) { return std::tie(self.number, self.suffix); }
+  static auto fields(auto& self) { return std::tie(self.number, self.suffix, self.with_ptx); }
 };
 
 // The GPUs that a build must run on. With no target, nothing is trimmed.
