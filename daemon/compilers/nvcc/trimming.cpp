@@ -32,7 +32,7 @@ std::vector<bool> choose(const std::vector<Image>& images, const Targets& target
   }
   std::vector<bool> kept(images.size());
   for (const Arch& gpu : gpus) {
-    if (!keep_best(images, Image::Kind::cubin, gpu.number, kept)) {
+    if (!keep_best(images, Image::Kind::cubin, gpu.number, kept) || gpu.with_ptx) {
       keep_best(images, Image::Kind::ptx, gpu.number, kept);
     }
     // What else a Tegra driver accepts differs by release, so it keeps what it might load.
