@@ -39,6 +39,15 @@ bool is_launcher(const std::string& path) {
   return is_one_of(file_name(current), {"nvcc-lite", "ccache"}) || is_this_program(path);
 }
 
+bool names_this_program(std::string_view name, std::string_view search_path) {
+  for (const std::string& folder : contains(name, "/") ? Words{"."} : split(search_path, ":")) {
+    if (const std::string path = absolute_in(folder, name); is_executable(path)) {
+      return is_this_program(path);
+    }
+  }
+  return false;
+}
+
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path,
                                         std::string_view folder) {
   if (contains(name, "/")) {

@@ -14,6 +14,9 @@ inline constexpr std::string_view nested_variable = "NVCC_LITE_NESTED";
 // Whether the file is nvcc-lite or ccache, or a link to one.
 bool is_launcher(const std::string& path);
 
+// Whether a shell would run this very program for `name`.
+bool names_this_program(std::string_view name, std::string_view search_path);
+
 // Finds `name` as a shell in `folder` would, passing over launchers. A path that names a launcher
 // stands for the next program of that name. The result is absolute and keeps its links.
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path,

@@ -3,6 +3,9 @@
 #   cmake -S example -B build-example \
 #     -DCMAKE_CUDA_COMPILER_LAUNCHER=nvcc-lite -DCMAKE_CXX_COMPILER_LAUNCHER=nvcc-lite
 #   cmake --build build-example && build-example/example
+#
+# To compile only for this machine's GPUs, add -G Ninja and make the CUDA launcher
+# "nvcc-lite;--archs=auto".
 cmake_minimum_required(VERSION 3.18)
 set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures")
 project(example LANGUAGES CXX CUDA)

@@ -25,12 +25,15 @@ constexpr const char* introduction = R"(nvcc-lite: a compiler cache for CUDA, C 
 Put it in front of the compiler:
   nvcc-lite nvcc -c kernel.cu
   cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=nvcc-lite ...
+
+To build only for some GPUs (86, sm_90a, 8.0+PTX, auto, oldest or all):
+  nvcc-lite --archs=auto nvcc -c kernel.cu ...
+  cmake -G Ninja -DCMAKE_CUDA_COMPILER_LAUNCHER="nvcc-lite;--archs=auto" ...
 )";
 
 constexpr const char* closing = R"(`nvcc-lite COMMAND --help` describes a command.
 
 The settings that matter most (`nvcc-lite config` lists them all):
-  NVCC_LITE_ARCHS             GPUs to build for: 86, sm_90a, auto, oldest or all
   NVCC_LITE_DIR               The cache folder
   NVCC_LITE_MAX_SIZE          Its size limit, such as 20G
   NVCC_LITE_REMOTE_STORAGE    A shared cache: file:, http(s):// or redis://

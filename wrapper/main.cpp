@@ -3,6 +3,7 @@
 #include "common/programs.h"
 #include "wrapper/ccache/command_line.h"
 #include "wrapper/commands.h"
+#include "wrapper/commands/launch.h"
 #include "wrapper/shim.h"
 
 namespace nvcc_lite {
@@ -18,25 +19,6 @@ int compile(Words command, const Words& words, const Environment& environment, C
   const ccache::Effective effective(environment, name, words);
   return run_shim(ccache::translate_call(std::move(command), effective.sources, environment),
                   effective.config, environment);
-}
-
-int launch(const Words& arguments, const Environment& environment, CalledAs name) {
-  // A project may add a launcher of its own to the user's.
-  const auto is_repeat = [&](std::string_view word) {
-    return file_name(word) == "nvcc-lite" ||
-           (name == CalledAs::ccache && file_name(word) == "ccache");
-  };
-  Words words;
-  auto next = arguments.begin();
-  for (; next != arguments.end() && (ccache::is_setting_word(*next) || is_repeat(*next)); ++next) {
-    if (!is_repeat(*next)) {
-      words.push_back(*next);
-    }
-  }
-  if (next == arguments.end() || next->starts_with('-')) {
-    throw std::invalid_argument("a compiler's name is missing (see --help)");
-  }
-  return compile({next, arguments.end()}, words, environment, name);
 }
 
 int dispatch(Words arguments) {
@@ -56,10 +38,11 @@ int dispatch(Words arguments) {
       return run_command(arguments, environment, ccache::inherited_config(environment));
     }
   }
-  if (arguments.empty() || arguments[0].starts_with('-')) {
+  if (arguments.empty() || (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
     return ccache::run_options(arguments, environment, name);
   }
-  return launch(arguments, environment, name);
+  Launch launch = read_launch(program, arguments, environment);
+  return compile(std::move(launch.command), launch.settings, environment, name);
 }
 
 } // namespace

@@ -5,7 +5,7 @@ _nvcc_lite() {
     choices="$("$program" --help | sed -n '/^Commands:/,/^$/ s/^  \([a-z]*\) .*/\1/p')
       nvcc gcc g++ clang clang++ --help --version --show-stats --zero-stats --show-config
       --get-config --set-config --max-size --max-files --cleanup --clear --print-stats
-      --evict-older-than"
+      --evict-older-than --archs=auto --archs=oldest --archs=all"
   elif ! "$program" --help | grep -q -- "^  $command "; then
     # A compiler's arguments are left to its own completion.
     if [[ $command != -* ]] && declare -F _command_offset >/dev/null; then

@@ -6,7 +6,8 @@ function __nvcc_lite_complete
     if test (count $words) = 1
         printf '%s\n' $commands nvcc gcc g++ clang clang++ --help --version --show-stats \
             --zero-stats --show-config --get-config --set-config --max-size --max-files \
-            --cleanup --clear --print-stats --evict-older-than
+            --cleanup --clear --print-stats --evict-older-than --archs=auto --archs=oldest \
+            --archs=all
     else if string match -q -- '-*' $words[2]
         __fish_complete_path $word
     else if not contains -- $words[2] (string split -f1 \t -- $commands)

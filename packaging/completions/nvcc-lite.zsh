@@ -9,7 +9,7 @@ if ((CURRENT == 2)); then
   _describe command subcommands
   compadd -- nvcc gcc g++ clang clang++ --help --version --show-stats --zero-stats --show-config \
     --get-config --set-config --max-size --max-files --cleanup --clear --print-stats \
-    --evict-older-than
+    --evict-older-than --archs=auto --archs=oldest --archs=all
 elif [[ $words[2] == -* ]]; then
   _files
 elif [[ -z ${(M)subcommands:#$words[2]:*} ]]; then

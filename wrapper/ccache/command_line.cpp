@@ -4,6 +4,7 @@
 #include "wrapper/ccache/options.h"
 #include "wrapper/ccache/statistics.h"
 #include "wrapper/client.h"
+#include "wrapper/commands/launch.h"
 #include "wrapper/shim.h"
 
 #include <fmt/core.h>

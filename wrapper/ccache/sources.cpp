@@ -197,10 +197,4 @@ Sources gather(const Environment& environment, const std::string& folder, const 
   return sources;
 }
 
-bool is_setting_word(std::string_view word) {
-  const std::size_t equals = word.find('=');
-  return equals != word.npos && equals != 0 &&
-         std::ranges::all_of(word.substr(0, equals), is_identifier_char);
-}
-
 } // namespace nvcc_lite::ccache

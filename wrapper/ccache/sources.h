@@ -31,7 +31,4 @@ struct Sources {
 // Throws ConfigError.
 Sources gather(const Environment& environment, const std::string& folder, const Words& words = {});
 
-// Whether a word before the compiler's name reads as KEY=VALUE.
-bool is_setting_word(std::string_view word);
-
 } // namespace nvcc_lite::ccache

@@ -9,6 +9,7 @@ target_sources(lite_wrapper PRIVATE
   explain.cpp
   format.cpp
   json_views.cpp
+  launch.cpp
   report.cpp
   stats.cpp
   tallies.cpp)

@@ -1,0 +1,71 @@
+#include "wrapper/commands/launch.h"
+
+#include "common/arch.h"
+#include "common/paths.h"
+#include "common/programs.h"
+
+#include <stdexcept>
+
+namespace nvcc_lite {
+namespace {
+
+constexpr std::string_view archs_option = "--archs";
+
+// A project may add a launcher of its own to the user's.
+bool repeats(std::string_view word, std::string_view program, const Environment& environment) {
+  const std::string_view name = file_name(word);
+  return name == "nvcc-lite" ||
+         (is_one_of(name, {"ccache", "sccache"}) &&
+          (name == program || names_this_program(word, environment.get("PATH"))));
+}
+
+bool is_arch_list(std::string_view word) {
+  try {
+    ArchChoice::parse(word);
+    return true;
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
+}
+
+} // namespace
+
+bool is_setting_word(std::string_view word) {
+  const std::size_t equals = word.find('=');
+  return equals != word.npos && equals != 0 &&
+         std::ranges::all_of(word.substr(0, equals), is_identifier_char);
+}
+
+bool is_launcher_option(std::string_view word) {
+  return word.substr(0, word.find('=')) == archs_option;
+}
+
+Launch read_launch(std::string_view program, const Words& arguments,
+                   const Environment& environment) {
+  Launch launch;
+  auto next = arguments.begin();
+  while (next != arguments.end()) {
+    const std::string& word = *next;
+    if (is_setting_word(word)) {
+      launch.settings.push_back(word);
+    } else if (word == archs_option) {
+      throw std::invalid_argument("--archs takes its list after \"=\", as in --archs=auto");
+    } else if (is_launcher_option(word)) {
+      std::string& setting = launch.settings.emplace_back(word.substr(2));
+      // CMake splits "nvcc-lite;--archs=80;86" at every semicolon.
+      while (next + 1 != arguments.end() && is_arch_list(next[1])) {
+        setting += ',' + *++next;
+      }
+    } else if (!repeats(word, program, environment)) {
+      break;
+    }
+    ++next;
+  }
+  if (next == arguments.end() || next->starts_with('-')) {
+    throw std::invalid_argument("a compiler's name is missing (see --help)");
+  }
+  launch.command.assign(next, arguments.end());
+  return launch;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,25 @@
+// The words of a compile that uses nvcc-lite as its launcher.
+//
+//   launch := { KEY "=" VALUE | "--archs=" LIST | launcher } compiler { argument }
+#pragma once
+
+#include "common/environment.h"
+
+namespace nvcc_lite {
+
+struct Launch {
+  Words settings{}; // As KEY=VALUE. The last one for a key wins.
+  Words command{};
+};
+
+// Whether the word is KEY=VALUE.
+bool is_setting_word(std::string_view word);
+
+// Whether a compile may begin with this word, though it starts with "-".
+bool is_launcher_option(std::string_view word);
+
+// `program` is the name that nvcc-lite was called by. Throws std::invalid_argument.
+Launch read_launch(std::string_view program, const Words& arguments,
+                   const Environment& environment);
+
+} // namespace nvcc_lite
