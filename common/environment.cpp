@@ -32,6 +32,15 @@ std::string Environment::get(std::string_view name) const {
   return std::string(find(name).value_or(""));
 }
 
+std::string Environment::first_of(const Words& names) const {
+  for (const std::string& name : names) {
+    if (std::string value = get(name); !value.empty()) {
+      return value;
+    }
+  }
+  return "";
+}
+
 void Environment::set(std::string_view name, std::string_view value) {
   std::string entry = std::string(name).append("=").append(value);
   unset(name);

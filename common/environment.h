@@ -13,7 +13,8 @@ struct Environment {
   static Environment current();
 
   std::optional<std::string_view> find(std::string_view name) const;
-  std::string get(std::string_view name) const; // Empty if unset.
+  std::string get(std::string_view name) const;   // Empty if unset.
+  std::string first_of(const Words& names) const; // The first value that is not empty.
   void set(std::string_view name, std::string_view value);
   void unset(std::string_view name);
 
