@@ -49,7 +49,8 @@ Sandbox::Sandbox() : environment(Environment::current()), root_("/tmp/nvl-test-X
     make_folders(root_ + folder);
   }
   std::erase_if(environment.entries, [](const std::string& entry) {
-    return starts_with_any(entry, {"NVCC_", "CCACHE_", "XDG_", "MAKEFLAGS=", "MFLAGS=", "PWD="});
+    return starts_with_any(
+        entry, {"NVCC_", "CCACHE_", "SCCACHE_", "AWS_", "XDG_", "MAKEFLAGS=", "MFLAGS=", "PWD="});
   });
   environment.set(sandbox_variable, root_);
   environment.set("HOME", root_ + "/home");
