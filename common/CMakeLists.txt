@@ -10,6 +10,7 @@ add_library(lite_common STATIC
   programs.cpp
   protocol.cpp
   record.cpp
+  remote_helper.cpp
   remote_spec.cpp
   remote_url.cpp
   settings.cpp

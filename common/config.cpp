@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/paths.h"
+#include "common/remote_helper.h"
 
 namespace nvcc_lite {
 namespace {
@@ -22,11 +23,14 @@ std::string with_home(const std::string& path, const Environment& environment) {
 }
 
 template <typename Action>
-void attempt(Words& errors, Action action) {
+void attempt(SalvagedConfig& salvaged, Action action) {
   try {
     action();
+  } catch (const CacheSettingError& error) {
+    salvaged.errors.emplace_back(error.what());
   } catch (const ConfigError& error) {
-    errors.emplace_back(error.what());
+    salvaged.errors.emplace_back(error.what());
+    salvaged.fatal_error = salvaged.fatal_error.value_or(error.what());
   }
 }
 
@@ -47,8 +51,8 @@ void apply_line(Config& config, Assignment line, SettingScope scope,
     // A relative path would name another place in every build folder.
     line.value = with_home(line.value, environment);
     if (!line.value.starts_with('/')) {
-      throw ConfigError(line.origin + ": " + line.key + ": \"" + line.value +
-                        "\" is not a full path (start it with / or ~/)");
+      throw CacheSettingError(line.origin + ": " + line.key + ": \"" + line.value +
+                              "\" is not a full path (start it with / or ~/)");
     }
   }
   config.apply(line);
@@ -56,9 +60,9 @@ void apply_line(Config& config, Assignment line, SettingScope scope,
 
 void apply_file(SalvagedConfig& salvaged, const std::string& path, SettingScope scope,
                 const Environment& environment) {
-  attempt(salvaged.errors, [&] {
+  attempt(salvaged, [&] {
     for (const Assignment& line : read_config_file(path)) {
-      attempt(salvaged.errors, [&] { apply_line(salvaged.config, line, scope, environment); });
+      attempt(salvaged, [&] { apply_line(salvaged.config, line, scope, environment); });
     }
   });
 }
@@ -69,7 +73,7 @@ void apply_variables(SalvagedConfig& salvaged, const Environment& environment) {
       const Assignment variable{std::string(row.key),
                                 row.is_path ? with_home(value, environment) : value,
                                 std::string(row.variable)};
-      attempt(salvaged.errors, [&] { salvaged.config.apply(variable); });
+      attempt(salvaged, [&] { salvaged.config.apply(variable); });
     }
   }
 }
@@ -104,10 +108,24 @@ void Config::apply(const Assignment& assignment) {
     row->read(settings, trim(assignment.value));
   } catch (const std::invalid_argument& error) {
     const bool named = assignment.origin == row->variable;
-    throw ConfigError(assignment.origin + (named ? "" : ": " + assignment.key) + ": " +
-                      error.what());
+    const std::string message =
+        assignment.origin + (named ? "" : ": " + assignment.key) + ": " + error.what();
+    if (row->scope == SettingScope::user) {
+      throw CacheSettingError(message);
+    }
+    throw ConfigError(message);
   }
   origins[assignment.key] = assignment.origin;
+}
+
+void Config::review_remote_storage(const Environment& environment) {
+  if (settings.remote_storage.empty()) {
+    return;
+  }
+  settings.launcher_dir = folder_of(real_path("/proc/self/exe").value_or(""));
+  for (const std::string& problem : remote_storage_problems(settings, environment)) {
+    append_new(notices, origins.at("remote_storage") + ": " + problem);
+  }
 }
 
 std::string user_config_path(const Environment& environment) {
@@ -129,13 +147,17 @@ SalvagedConfig salvage_config(const Environment& environment, const std::string&
   }
   apply_variables(salvaged, environment);
   complete(salvaged.config, environment);
+  salvaged.config.review_remote_storage(environment);
   return salvaged;
 }
 
 Config load_config(const Environment& environment, const std::string& folder, Config inherited) {
   SalvagedConfig salvaged = salvage_config(environment, folder, std::move(inherited));
+  if (salvaged.fatal_error) {
+    throw ConfigError(*salvaged.fatal_error);
+  }
   if (!salvaged.errors.empty()) {
-    throw ConfigError(salvaged.errors[0]);
+    throw CacheSettingError(salvaged.errors[0]);
   }
   return std::move(salvaged.config);
 }

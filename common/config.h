@@ -11,14 +11,22 @@ namespace nvcc_lite {
 
 inline constexpr std::string_view project_file_name = ".nvcc-lite.conf";
 
+// A bad value of a setting that only concerns the cache. A compile goes on without the cache.
+struct CacheSettingError : ConfigError {
+  using ConfigError::ConfigError;
+};
+
 struct Config {
   Settings settings;
   std::map<std::string, std::string, std::less<>> origins; // By key; absent for a default.
   std::vector<Assignment> ignored; // Another tool's settings that have no meaning here.
-  Words notices;                   // Lines of our own files that were passed over, and why.
+  Words notices;                   // What was asked for and cannot be honoured, and why.
 
   // Sets one of our keys. Throws ConfigError naming the origin.
   void apply(const Assignment& assignment);
+
+  // Once the settings are applied: adds a notice for each part of remote_storage that is ignored.
+  void review_remote_storage(const Environment& environment);
 };
 
 std::string user_config_path(const Environment& environment);
@@ -31,7 +39,8 @@ Config load_config(const Environment& environment, const std::string& folder,
 
 struct SalvagedConfig {
   Config config;
-  Words errors{}; // One for each value or file that was left out.
+  Words errors{};                           // One for each value or file that was left out.
+  std::optional<std::string> fatal_error{}; // The first of them that stops a compile.
 };
 
 // The same, for the commands that must work while a setting is bad.

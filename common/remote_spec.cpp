@@ -28,9 +28,14 @@ struct Option {
 
   bool is_secret() const { return is_one_of(key, {"bearer-token", "header"}); }
   bool is_harmless() const {
-    return is_one_of(key, {"connect-timeout", "data-timeout", "helper", "idle-timeout",
-                           "keep-alive", "layout", "operation-timeout", "read-only",
-                           "request-timeout", "shards", "share-hits", "umask", "update-mtime"});
+    return is_one_of(key, {"anonymous", "connect-timeout", "data-timeout", "expiration", "helper",
+                           "idle-timeout", "keep-alive", "key-prefix", "layout",
+                           "operation-timeout", "profile", "read-only", "region", "request-timeout",
+                           "shards", "share-hits", "umask", "update-mtime", "virtual-host"});
+  }
+  bool is_older_attribute() const {
+    return is_secret() || is_one_of(key, {"connect-timeout", "keep-alive", "layout",
+                                          "operation-timeout", "umask", "update-mtime"});
   }
 
   bool is_attribute;
@@ -41,8 +46,9 @@ struct Option {
 
 bool read_switch(std::string_view value) {
   const std::string word = to_lower(value);
-  require(word == "true" || word == "false", "expected true or false");
-  return word == "true";
+  const bool on = is_one_of(word, {"true", "1", "yes", "on"});
+  require(on || is_one_of(word, {"false", "0", "no", "off"}), "expected true or false");
+  return on;
 }
 
 RemoteSpec::Duration read_timeout(std::string_view value, bool may_be_zero = false) {
@@ -86,39 +92,47 @@ std::string header_line(std::string_view name, std::string_view value) {
   return std::string(name).append(": ").append(value);
 }
 
-bool read_property(const std::string& key, const std::string& value, RemoteSpec& spec) {
+void read_property(const std::string& key, const std::string& value, RemoteSpec& spec) {
   if (key == "read-only") {
-    spec.read_only = read_switch(value);
+    spec.read_only = !is_one_of(to_lower(value), {"false", "0", "no", "off"});
   } else if (key == "shards") {
     spec.shards = read_shards(value);
-  } else if (key == "connect-timeout") {
-    spec.connect_timeout = read_timeout(value);
   } else if (key == "data-timeout") {
     spec.data_timeout = read_timeout(value);
-  } else if (key == "request-timeout" || key == "operation-timeout") {
+  } else if (key == "request-timeout") {
     spec.request_timeout = read_timeout(value);
   } else if (key == "idle-timeout") {
     spec.idle_timeout = read_timeout(value, true);
   } else if (key == "helper") {
     require(value.starts_with('/') || (!value.empty() && !contains(value, "/")),
             "expected a program's name or its absolute path");
-    spec.helper = value;
+    spec.helper = value == "_builtin_" ? "" : value;
   } else {
-    return key == "share-hits"; // Retired by ccache.
+    require(key == "share-hits", // Retired by ccache.
+            "not a property (try read-only, shards, data-timeout, request-timeout, idle-timeout "
+            "or helper; an attribute starts with \"@\", and a space in a value is %20)");
   }
-  return true;
+}
+
+RemoteLayout read_layout(std::string_view value, RemoteKind kind) {
+  const std::string name = to_lower(value);
+  require(name == "subdirs" || name == "flat" || (name == "bazel" && kind == RemoteKind::http),
+          "the layout must be subdirs or flat, or bazel over HTTP");
+  return name == "flat"    ? RemoteLayout::flat
+         : name == "bazel" ? RemoteLayout::bazel
+                           : RemoteLayout::subdirs;
 }
 
 void read_attribute(const std::string& key, const std::string& value, RemoteSpec& spec) {
+  const bool s3 = spec.kind == RemoteKind::s3;
+  const bool redis = spec.kind == RemoteKind::redis;
   if (key == "layout") {
-    const std::string name = to_lower(value);
-    require(name == "subdirs" || name == "flat" ||
-                (name == "bazel" && spec.kind == RemoteKind::http),
-            "the layout must be subdirs or flat, or bazel over HTTP");
-    spec.layout = name == "flat"    ? RemoteLayout::flat
-                  : name == "bazel" ? RemoteLayout::bazel
-                                    : RemoteLayout::subdirs;
-  } else if (key == "bearer-token") {
+    spec.layout = read_layout(value, spec.kind);
+  } else if (key == "connect-timeout") {
+    spec.connect_timeout = read_timeout(value);
+  } else if (key == "operation-timeout") {
+    spec.data_timeout = spec.data_timeout.value_or(read_timeout(value));
+  } else if (key == "bearer-token" && !s3) {
     spec.headers.push_back(header_line("Authorization", "Bearer " + value));
   } else if (key == "header") {
     const std::size_t equals = value.find('=');
@@ -135,9 +149,28 @@ void read_attribute(const std::string& key, const std::string& value, RemoteSpec
     require(result.ec == std::errc() && result.ptr == end && mask <= 0777,
             "the umask must be an octal number, such as 002");
     spec.umask = mask;
+  } else if (key == "key-prefix" && redis) {
+    spec.key_prefix = value;
+  } else if (key == "expiration" && redis) {
+    const auto seconds = parse_number<std::uint32_t>(value);
+    require(seconds.has_value(), "expected a number of seconds");
+    spec.expiration = std::chrono::seconds(*seconds);
+  } else if (key == "endpoint" && s3) {
+    spec.s3.endpoint = value;
+  } else if (key == "region" && s3) {
+    spec.s3.region = value;
+  } else if (key == "profile" && s3) {
+    spec.s3.profile = value;
+  } else if (key == "anonymous" && s3) {
+    spec.s3.anonymous = read_switch(value);
+    spec.read_only |= spec.s3.anonymous;
+  } else if (key == "virtual-host" && s3) {
+    spec.s3.virtual_host = read_switch(value);
   } else {
-    // Any other attribute is meant for a helper, but a misplaced property must not pass unseen.
     require(key != "read-only", "write read-only without \"@\"");
+    require(false, spec.helper.empty()
+                       ? "not an attribute of this back end"
+                       : "only a storage helper reads this attribute, and none is installed");
   }
 }
 
@@ -149,15 +182,20 @@ RemoteKind kind_of(std::string_view scheme) {
     return RemoteKind::redis;
   }
   return scheme == "file"   ? RemoteKind::file
+         : scheme == "s3"   ? RemoteKind::s3
          : scheme == "crsh" ? RemoteKind::running_helper
-                            : RemoteKind::helper;
+                            : RemoteKind::helper_only;
 }
 
-void check_url(const RemoteUrl& url, RemoteKind kind) {
-  if (kind == RemoteKind::helper) {
-    return;
-  }
-  if (kind == RemoteKind::http || url.scheme == "redis") {
+void check_for_built_in(const RemoteUrl& url, RemoteKind kind) {
+  require(kind != RemoteKind::helper_only,
+          "ccache-storage-" + url.scheme +
+              " is not installed (put it on PATH, or set helper=PATH)");
+  if (kind == RemoteKind::s3) {
+    percent_decode(url.path);
+    require(!url.password && url.port.empty() && url.query.empty() && is_plain_name(url.host),
+            "expected s3://BUCKET[/PREFIX] (name the server with @endpoint=URL)");
+  } else if (kind == RemoteKind::http || url.scheme == "redis") {
     require(!url.host.empty() && !contains(url.text, "#") &&
                 (url.port.empty() || parse_number<std::uint16_t>(url.port).value_or(0) > 0),
             "expected SCHEME://HOST[:PORT] (percent-encode any / ? # in a password)");
@@ -170,65 +208,83 @@ void check_url(const RemoteUrl& url, RemoteKind kind) {
           "expected a database number, as in redis://HOST/1 or redis+unix:/PATH?db=1");
 }
 
-// Reads the URL at `words[at]` with its options, and leaves `at` on the word that is to blame if
-// it throws.
-RemoteSpec read_spec(const Words& words, std::size_t& at) {
-  require(starts_with_scheme(words[at]),
-          "expected a URL, such as file:/shared/cache, https://HOST/PATH or redis://HOST");
-  const std::size_t first = at;
-  const std::string& url = words[first];
-  RemoteSpec spec;
-  std::vector<std::size_t> attribute_words;
-  for (++at; at < words.size() && !starts_with_scheme(words[at]); ++at) {
-    const Option option(words[at]);
-    std::string value = percent_decode(option.value);
-    if (option.is_attribute || !read_property(option.key, value, spec)) {
-      require(option.is_attribute || option.is_harmless() || option.is_secret(),
-              "not a property (try read-only, shards, data-timeout, request-timeout, idle-timeout "
-              "or helper; an attribute starts with \"@\", and a space in a value is %20)");
-      spec.attributes.emplace_back(option.spelling, std::move(value));
-      attribute_words.push_back(at);
-    }
+// Returns whether `read` accepted the word.
+template <typename Read>
+bool try_word(std::size_t index, Words& problems, Read read) {
+  try {
+    read();
+    return true;
+  } catch (const std::invalid_argument& error) {
+    problems.push_back("word " + std::to_string(index + 1) + " is ignored: " + error.what());
+    return false;
   }
-  const std::size_t end = std::exchange(at, first);
+}
 
+void place_shards(const std::string& url, RemoteSpec& spec) {
   const bool sharded = !spec.shards.empty();
   require(!sharded || contains(url, "*"), "a URL with shards needs a \"*\" for their names");
   spec.shards.resize(std::max<std::size_t>(spec.shards.size(), 1));
-  if (spec.helper.empty()) {
-    spec.kind = kind_of(to_lower(url.substr(0, url.find(':'))));
-  }
   for (RemoteShard& shard : spec.shards) {
     // The last one, since a password may hold a "*" too.
     shard.url =
         RemoteUrl::parse(sharded ? std::string(url).replace(url.rfind('*'), 1, shard.name) : url);
-    check_url(shard.url, spec.kind);
   }
-  if (spec.kind != RemoteKind::helper) {
-    for (std::size_t index = 0; index < attribute_words.size(); ++index) {
-      at = attribute_words[index];
-      read_attribute(to_lower(spec.attributes[index].first), spec.attributes[index].second, spec);
+}
+
+// Reads the URL at `words[first]`, and its options up to `end`.
+RemoteSpec read_spec(const Words& words, std::size_t first, std::size_t end, Words& problems) {
+  const std::string& url = words[first];
+  require(starts_with_scheme(url),
+          "expected a URL, such as file:/shared/cache, https://HOST/PATH or redis://HOST");
+  const std::string scheme = to_lower(url.substr(0, url.find(':')));
+  RemoteSpec spec;
+  spec.kind = kind_of(scheme);
+  if (spec.kind != RemoteKind::file && spec.kind != RemoteKind::running_helper) {
+    spec.helper = "ccache-storage-" + scheme;
+  }
+  std::vector<std::size_t> attribute_words;
+  for (std::size_t at = first + 1; at < end; ++at) {
+    try_word(at, problems, [&, option = Option(words[at])] {
+      if (option.is_attribute || option.is_older_attribute()) {
+        spec.attributes.emplace_back(option.spelling, percent_decode(option.value));
+        attribute_words.push_back(at);
+      } else {
+        read_property(option.key, percent_decode(option.value), spec);
+      }
+    });
+  }
+  place_shards(url, spec);
+
+  const bool built_in = try_word(first, spec.built_in_problems, [&] {
+    for (const RemoteShard& shard : spec.shards) {
+      check_for_built_in(shard.url, spec.kind);
     }
+  });
+  spec.kind = built_in ? spec.kind : RemoteKind::helper_only;
+  for (std::size_t index = 0; built_in && index < attribute_words.size(); ++index) {
+    try_word(attribute_words[index], spec.built_in_problems, [&] {
+      read_attribute(to_lower(spec.attributes[index].first), spec.attributes[index].second, spec);
+    });
   }
-  at = end;
   return spec;
 }
 
 } // namespace
 
-std::vector<RemoteSpec> parse_remote_storage(std::string_view text) {
+RemoteStorage parse_remote_storage(std::string_view text) {
   const Words words = split(text, separators);
-  std::vector<RemoteSpec> specs;
+  RemoteStorage storage;
   std::size_t servers = 0;
-  for (std::size_t at = 0; at < words.size();) {
-    try {
-      servers += specs.emplace_back(read_spec(words, at)).shards.size();
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument("word " + std::to_string(at + 1) + ": " + error.what());
+  for (std::size_t first = 0, end = 0; first < words.size(); first = end) {
+    for (++end; end < words.size() && !starts_with_scheme(words[end]); ++end) {
     }
-    require(servers <= max_servers, "more than 256 servers are named");
+    try_word(first, storage.problems, [&] {
+      RemoteSpec spec = read_spec(words, first, end, storage.problems);
+      require((servers += spec.shards.size()) <= max_servers, "more than 256 servers are named");
+      storage.specs.push_back(std::move(spec));
+    });
   }
-  return specs;
+  return storage;
 }
 
 std::string redact_remote_storage(std::string_view text) {
@@ -237,6 +293,9 @@ std::string redact_remote_storage(std::string_view text) {
     const Option option(word);
     if (starts_with_scheme(word)) {
       word = redact_url(word);
+    } else if (option.is_attribute && option.key == "endpoint" &&
+               !contains_any(option.value, {"@", "?", "%"})) {
+      continue;
     } else if (!option.is_harmless()) {
       const bool named = option.is_secret() || (option.is_attribute && contains(word, "="));
       word = word.substr(0, named ? word.find('=') + 1 : 0).append(masked);

@@ -5,6 +5,7 @@
 //   attribute := key ["=" value]                          values are percent-encoded
 //
 // Older versions of ccache wrote attributes without "@", and time-outs as bare milliseconds.
+// No mistake in the setting stops a compile: the word is left out, and named as a problem.
 #pragma once
 
 #include "common/remote_url.h"
@@ -15,7 +16,8 @@
 
 namespace nvcc_lite {
 
-enum class RemoteKind : std::uint8_t { file, http, redis, helper, running_helper };
+// The built-in back end for a URL. With `helper_only` there is none.
+enum class RemoteKind : std::uint8_t { file, http, redis, s3, running_helper, helper_only };
 enum class RemoteLayout : std::uint8_t { subdirs, flat, bazel };
 
 struct RemoteShard {
@@ -24,29 +26,46 @@ struct RemoteShard {
   RemoteUrl url{};
 };
 
+struct S3Options {
+  std::string endpoint;
+  std::string region;
+  std::string profile;
+  bool anonymous = false;
+  std::optional<bool> virtual_host; // Whether the bucket is named in the host, or in the path.
+};
+
 struct RemoteSpec {
   using Duration = std::chrono::milliseconds;
 
-  RemoteKind kind = RemoteKind::helper;
+  RemoteKind kind = RemoteKind::helper_only;
   std::vector<RemoteShard> shards; // At least one.
   bool read_only = false;
-  std::optional<Duration> connect_timeout;
   std::optional<Duration> data_timeout;
-  Duration request_timeout = std::chrono::minutes(1);
+  std::optional<Duration> request_timeout;
   Duration idle_timeout = std::chrono::minutes(10);
-  std::string helper; // Empty for ccache-storage-SCHEME.
+  std::string helper; // The program that serves the URL if it is installed; empty for none.
+  std::vector<std::pair<std::string, std::string>> attributes; // As a helper gets them.
 
-  // Every attribute as a helper gets it, then those that the built-in back ends read.
-  std::vector<std::pair<std::string, std::string>> attributes;
+  // What the built-in back end makes of the attributes.
+  Words built_in_problems;
+  std::optional<Duration> connect_timeout;
   RemoteLayout layout = RemoteLayout::subdirs;
   Words headers; // "Name: value", the bearer token among them.
   bool keep_alive = true;
   bool update_mtime = false;
   std::optional<unsigned> umask;
+  std::string key_prefix;
+  std::chrono::seconds expiration{}; // 0 is never.
+  S3Options s3;
 };
 
-// Throws std::invalid_argument with a message that holds no credential.
-std::vector<RemoteSpec> parse_remote_storage(std::string_view text);
+// No problem's text holds a credential.
+struct RemoteStorage {
+  std::vector<RemoteSpec> specs;
+  Words problems;
+};
+
+RemoteStorage parse_remote_storage(std::string_view text);
 
 // The setting with every credential masked. It need not be valid.
 std::string redact_remote_storage(std::string_view text);

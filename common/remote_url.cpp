@@ -87,6 +87,24 @@ std::string redact_url(std::string_view url) {
   return shown;
 }
 
+bool is_plain_name(std::string_view name) {
+  return !name.empty() && percent_encode(name) == name;
+}
+
+std::string percent_encode(std::string_view text, std::string_view kept) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string encoded;
+  for (const char c : text) {
+    if (is_identifier_char(c) || c == '-' || c == '.' || c == '~' || has(kept, c)) {
+      encoded += c;
+    } else {
+      const auto byte = static_cast<unsigned char>(c);
+      encoded += {'%', digits[byte / 16], digits[byte % 16]};
+    }
+  }
+  return encoded;
+}
+
 std::string percent_decode(std::string_view text) {
   std::string decoded;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -28,7 +28,13 @@ struct RemoteUrl {
 bool starts_with_scheme(std::string_view word);
 std::string redact_url(std::string_view url);
 
+// Whether it is fit to be a part of a host's name, as a bucket's or a region's must be.
+bool is_plain_name(std::string_view name);
+
 // Throws std::invalid_argument.
 std::string percent_decode(std::string_view text);
+
+// Encodes all but letters, digits, "-._~" and the characters in `kept`.
+std::string percent_encode(std::string_view text, std::string_view kept = "");
 
 } // namespace nvcc_lite

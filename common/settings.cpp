@@ -103,11 +103,7 @@ struct Umask {
   }
 };
 
-struct Remotes {
-  static std::string read(std::string_view text) {
-    parse_remote_storage(text);
-    return std::string(text);
-  }
+struct Remotes : Text {
   static std::string show(const std::string& text) { return redact_remote_storage(text); }
 };
 
@@ -168,6 +164,8 @@ constexpr std::array rows{
                                      "Shared caches, in ccache's syntax"),
     row<&S::remote_read_only, Switch>("remote_read_only", "NVCC_LITE_REMOTE_READ_ONLY", user,
                                       "Upload nothing to the shared caches"),
+    row<&S::libexec_dirs, Text>("libexec_dirs", "NVCC_LITE_LIBEXEC_DIRS", user,
+                                "Folders of storage helpers, separated by colons"),
     row<&S::jobs, Whole<unsigned, 0, 4096>>("jobs", "NVCC_LITE_JOBS", user,
                                             "Steps at a time; 0 is the number of cores"),
     row<&S::max_memory, Size>("max_memory", "NVCC_LITE_MAX_MEMORY", user,
@@ -197,11 +195,11 @@ const SettingRow* find_setting(std::string_view key) {
   return found == rows.end() ? nullptr : found;
 }
 
-std::uint64_t parse_size(std::string_view text, std::uint64_t bare_unit) {
+std::uint64_t parse_size(std::string_view text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const auto number = parse_number<double>(text.substr(0, digits));
   const std::string unit = to_lower(trim(text.substr(digits)));
-  double scale = unit.empty() ? static_cast<double>(bare_unit) : 1;
+  double scale = 1;
   bool known = unit.empty() || unit == "b";
   if (const std::size_t power = known ? unit.npos : std::string_view("kmgt").find(unit[0]);
       power != unit.npos) {

@@ -32,6 +32,8 @@ struct Settings {
   std::optional<unsigned> umask;
   std::string remote_storage;
   bool remote_read_only = false;
+  std::string libexec_dirs; // Separated by colons; empty for the usual places.
+  std::string launcher_dir; // No setting: the shim's folder, in which helpers are looked for too.
 
   // The daemon.
   unsigned jobs = 0;            // 0 is the number of usable cores.
@@ -48,8 +50,8 @@ struct Settings {
                     s.base_dir, s.hash_dir, s.cache_dir, s.max_size, s.max_files,
                     s.compression_level, s.read_only, s.recache, s.direct_mode, s.stats,
                     s.key_namespace, s.extra_files, s.umask, s.remote_storage, s.remote_read_only,
-                    s.jobs, s.max_memory, s.idle_timeout, s.idle_work, s.huge_pages, s.temp_dir,
-                    s.runtime_dir, s.log_file);
+                    s.libexec_dirs, s.launcher_dir, s.jobs, s.max_memory, s.idle_timeout,
+                    s.idle_work, s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
   }
 };
 
@@ -69,8 +71,8 @@ struct SettingRow {
 std::span<const SettingRow> setting_rows();
 const SettingRow* find_setting(std::string_view key);
 
-// "10G", "500 MiB", "1.5gb". A bare number is in `bare_unit`. Throws std::invalid_argument.
-std::uint64_t parse_size(std::string_view text, std::uint64_t bare_unit = 1);
+// "10G", "500 MiB", "1.5gb". A bare number is bytes. Throws std::invalid_argument.
+std::uint64_t parse_size(std::string_view text);
 std::string format_size(std::uint64_t bytes);
 
 // "7d", "12h", "30m" or "45s", in seconds. Throws std::invalid_argument.

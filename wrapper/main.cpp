@@ -12,13 +12,21 @@ namespace {
 using ccache::CalledAs;
 
 // `words` are the KEY=VALUE settings that stood before the compiler's name.
-int compile(Words command, const Words& words, const Environment& environment, CalledAs name) {
+int compile(const Words& command, const Words& words, const Environment& environment,
+            CalledAs name) {
   if (environment.find(nested_variable)) {
     return run_compiler(command, environment);
   }
-  const ccache::Effective effective(environment, name, words);
-  return run_shim(ccache::translate_call(std::move(command), effective.sources, environment),
-                  effective.config, environment);
+  try {
+    const ccache::Effective effective(environment, name, words);
+    return run_shim(ccache::translate_call(command, effective.sources, environment),
+                    effective.config, environment);
+  } catch (const CacheSettingError& error) {
+    // A default in the bad value's place could empty a large cache, or upload from a pull request.
+    say(std::string(error.what()) + "; compiling without the cache");
+    const ccache::Sources sources = ccache::gather(environment, current_folder(), words);
+    return run_compiler(ccache::translate_call(command, sources, environment), environment);
+  }
 }
 
 int dispatch(Words arguments) {
@@ -26,7 +34,7 @@ int dispatch(Words arguments) {
   const std::string program(file_name(arguments.at(0)));
   if (program != "ccache" && !program.starts_with("nvcc-lite")) {
     arguments[0] = program;
-    return compile(std::move(arguments), {}, environment, CalledAs::other);
+    return compile(arguments, {}, environment, CalledAs::other);
   }
   arguments.erase(arguments.begin());
   const CalledAs name = program == "ccache" ? CalledAs::ccache : CalledAs::other;
@@ -41,8 +49,8 @@ int dispatch(Words arguments) {
   if (arguments.empty() || (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
     return ccache::run_options(arguments, environment, name);
   }
-  Launch launch = read_launch(program, arguments, environment);
-  return compile(std::move(launch.command), launch.settings, environment, name);
+  const Launch launch = read_launch(program, arguments, environment);
+  return compile(launch.command, launch.settings, environment, name);
 }
 
 } // namespace

@@ -195,6 +195,53 @@ TEST_P(EitherCcache, RefusesBadInputAndKeepsTheFile) {
   EXPECT_EQ(read("cache/ccache.conf"), "# ours\nmax_size = 2G\n");
 }
 
+TEST_P(EitherCcache, CachesWithEveryOddFileThatCcacheAccepts) {
+  environment.set("CCACHE_DIR", path("cache"));
+  environment.set("ON", "true");
+  const std::string remote = "remote_storage = file:" + path("remote");
+  const Words files{"max_size = 5G # five",
+                    "max_size = +.5e1Gibberish",
+                    "max_size = 0x10",
+                    "max_size = 1e30",
+                    "umask = 00002",
+                    "umask = +2",
+                    "umask =",
+                    "compression_level = +3",
+                    "compression_level = -128",
+                    "max_files = 18446744073709551615",
+                    "MAX_SIZE = lots",
+                    "max-size = lots",
+                    "a.b c = $UNSET",
+                    "= 1",
+                    "[x] = 1",
+                    std::string("# \0", 3),
+                    "stats = $ON",
+                    "debug_dir =\n\fdebug",
+                    '#' + std::string(2 << 20, ' '),
+                    remote + "|@layout=local",
+                    remote + "|layout=local",
+                    remote + " nothing=1 @nothing read-only=1 update-mtime=1",
+                    remote + " data-timeout=999d"};
+  for (const std::string& text : files) {
+    write("cache/ccache.conf", text + '\n');
+    EXPECT_EQ(must("rm -f a.o; ccache gcc -c a.c && test -s a.o").status, 0) << text.substr(0, 80);
+  }
+  EXPECT_EQ(counter("direct_cache_hit"), std::to_string(files.size() - 1));
+  EXPECT_EQ(out("CCACHE_MAXSIZE='5G # five' CCACHE_UMASK=00002 ccache -k max_size -k umask"),
+            "5.0 GB\n002");
+}
+
+TEST_F(Ccache, SaysWhatItCannotHonour) {
+  for (const std::string setting :
+       {"PREFIX=distcc", "PREFIX_CPP=distcc", "REMOTE_ONLY=1", "RESHARE=1",
+        "REMOTE_STORAGE=absent://bucket", "REMOTE_STORAGE=file:relative"}) {
+    EXPECT_THAT(
+        must("CCACHE_" + setting + " ccache gcc -c a.c").err,
+        ContainsRegex("CCACHE_" + setting.substr(0, setting.find('=')) + ": .* is ignored: "));
+  }
+  EXPECT_EQ(counter("direct_cache_hit"), "5");
+}
+
 TEST_F(Ccache, ListsTheRealOnesKeysAndCounters) {
   if (!has_real_ccache()) {
     GTEST_SKIP() << "ccache 4.14 is not on PATH";

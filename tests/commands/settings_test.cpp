@@ -151,6 +151,19 @@ TEST_F(Configuration, ABadValueStopsACompileInOneLine) {
   EXPECT_FALSE(box.exists("a.o"));
 }
 
+TEST_F(Configuration, ABadSettingOfTheCacheStopsNoCompile) {
+  box.write("a.c", "int a;\n");
+  for (const std::string setting :
+       {"NVCC_LITE_MAX_SIZE=lots", "NVCC_LITE_READ_ONLY=maybe", "CCACHE_MAXSIZE=lots"}) {
+    EXPECT_THAT(
+        box.must(setting + " nvcc-lite gcc -c a.c && rm a.o").err,
+        ContainsRegex(setting.substr(0, setting.find('=')) + ": .*; compiling without the cache"));
+  }
+  EXPECT_FALSE(box.exists(box.cache().root));
+  EXPECT_THAT(box.run("nvcc-lite config set remote_storage file:x").err,
+              HasSubstr("nothing is saved"));
+}
+
 TEST_F(Configuration, ConfigShowsEachValueAndItsOrigin) {
   box.write(user_file, "max_size = 2GiB\narhcs = 80\n");
   box.write(".nvcc-lite.conf", "\nverify = 0.05\n");

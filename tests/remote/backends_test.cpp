@@ -1,8 +1,8 @@
 // Each back end against its server, without a daemon.
-#include "store/entry.h"
-#include "store/remote/pool.h"
-#include "store/remote/transfer.h"
-#include "tests/remote/servers.h"
+#include "store/remote/stream.h"
+#include "tests/remote/backends.h"
+
+#include <sys/socket.h>
 
 #include <csignal>
 
@@ -10,104 +10,6 @@ namespace nvcc_lite::testing {
 namespace {
 
 using namespace std::chrono_literals;
-
-Digest key(int number) {
-  return Digest::of(std::to_string(number));
-}
-
-// Its payload does not compress.
-std::string entry(int number, std::size_t bytes = 100) {
-  std::string payload;
-  for (Digest noise = key(number); payload.size() < bytes; noise = Digest::of(noise.hex())) {
-    payload.append(reinterpret_cast<const char*>(&noise), sizeof noise);
-  }
-  return seal_entry(key(number), payload, 1);
-}
-
-std::string name(int number) {
-  return key(number).hex() + "4e564c31";
-}
-
-class Backends : public ::testing::Test {
-protected:
-  Settings settings(const std::string& storage) const {
-    Settings made;
-    made.remote_storage = storage;
-    made.temp_dir = box.root() + "/tmp";
-    made.runtime_dir = box.root();
-    return made;
-  }
-
-  std::shared_ptr<Remote> open(const std::string& storage) {
-    return pool->open(settings(storage), environment);
-  }
-
-  void upload(const std::string& storage, int count = 1) {
-    for (int number = 0; number < count; ++number) {
-      open(storage)->put(key(number), entry(number));
-    }
-    pool->drain();
-  }
-
-  // What has been counted since the last call, once the uploads are done.
-  std::string counted() {
-    pool->drain();
-    const Counters taken = counters.take();
-    Words parts;
-    for (const auto& [event, count] : taken.values()) {
-      parts.push_back(event.substr(sizeof "remote") + '=' + std::to_string(count));
-    }
-    return join(parts, " ");
-  }
-
-  // What the log and `doctor` would say of the server. It also checks that no credential is in it.
-  std::string problem(const std::string& storage) {
-    const RemotePool::Probe probe = pool->probe(settings(storage), environment).at(0);
-    EXPECT_THAT(probe.url + probe.problem.value_or(""), Not(HasSubstr(secret)));
-    return probe.problem.value_or("");
-  }
-
-  void expect_working(const std::string& storage) {
-    SCOPED_TRACE(storage);
-    static const Words entries{entry(0, 0), entry(1), entry(2, 3 << 20)};
-    ASSERT_EQ(problem(storage), "");
-    const auto remote = open(storage);
-    EXPECT_FALSE(remote->get(key(0)));
-    remote->put(key(1), entry(1, 5000)); // The later upload of a key wins.
-    for (int number = 0; number < 3; ++number) {
-      remote->put(key(number), entries[number]);
-    }
-    EXPECT_EQ(counted(), "misses=1 writes=4");
-    for (int number = 0; number < 3; ++number) {
-      EXPECT_TRUE(remote->get(key(number)) == entries[number]) << number;
-    }
-    EXPECT_EQ(counted(), "hits=3");
-  }
-
-  // However much a build asks of the server, it gets nothing and pays `cost`.
-  void expect_failing(const std::string& storage, const std::string& cause,
-                      const std::string& cost = "errors=1") {
-    SCOPED_TRACE(storage);
-    EXPECT_THAT(problem(storage), HasSubstr(cause));
-    for (int number = 0; number < 10; ++number) {
-      EXPECT_FALSE(open(storage)->get(key(number)));
-    }
-    upload(storage, 10);
-    EXPECT_EQ(counted(), cost);
-  }
-
-  int files_in(const std::string& folder) const {
-    return std::stoi(box.must("find " + folder + " -type f | wc -l").out);
-  }
-
-  Sandbox box;
-  Environment environment;
-  PendingCounters counters;
-  std::unique_ptr<RemotePool> pool = std::make_unique<RemotePool>(counters);
-  const std::string folder = "file:" + box.path("shared");
-  const std::string brief = " data-timeout=150ms";
-  const std::string one_timeout = "errors=1 timeouts=1";
-};
 
 TEST_F(Backends, AFolderHoldsEntriesInEitherLayout) {
   expect_working(folder);
@@ -233,6 +135,12 @@ TEST_F(Backends, RedisHoldsEntries) {
   EXPECT_EQ(redis.ask("-n 1 dbsize") + redis.ask("-n 2 dbsize"), "33");
 }
 
+TEST_F(Backends, RedisKeysTakeAPrefixAndALifetime) {
+  const Redis redis(box);
+  expect_working(redis.url() + " @key-prefix=team/ @expiration=1000");
+  EXPECT_NEAR(std::stoi(redis.ask("ttl team/nvcc-lite:" + name(1))), 950, 50);
+}
+
 TEST_F(Backends, RedisRefusalsAreNamed) {
   const Redis redis(box);
   expect_failing("redis://" + redis.port.address(), "NOAUTH");
@@ -327,6 +235,7 @@ TEST_F(Backends, ALyingServerGivesNothing) {
       {"redis", "*2000000000\r\n", "as Redis does"},
       {"redis", ok, "as Redis does"},
       {"redis", "+", "endless line", "errors=1", flood},
+      {"redis", "-MOVED 3999 127.0.0.1:1\r\n", "shards=", "errors=3"},
       {"redis", "-ERR " + secret + "\r\n", "refused GET", "errors=3"}};
   for (const Lie& lie : lies) {
     SCOPED_TRACE(lie.answer);
@@ -340,13 +249,63 @@ TEST_F(Backends, ALyingServerGivesNothing) {
   }
 }
 
-TEST_F(Backends, ATricklingServerIsAsGoodAsHung) {
-  const FakeServer server([](const FakeServer::Send& send) {
-    for (send("$100000\r\n"); send("x");) {
-      std::this_thread::sleep_for(10ms);
+TEST_F(Backends, EachByteRestartsTheDataTimeOutButNotTheRequests) {
+  const std::string value = entry(0, 0);
+  const FakeServer server([&](const FakeServer::Send& send) {
+    for (const char byte : '$' + std::to_string(value.size()) + "\r\n" + value + "\r\n") {
+      std::this_thread::sleep_for(send({&byte, 1}) ? 20ms : 0ms);
     }
   });
-  expect_failing("redis://" + server.port.address() + brief, "too slow", one_timeout);
+  const std::string url = "redis://" + server.port.address();
+  EXPECT_TRUE(open(url + " data-timeout=500ms")->get(key(0)) == value);
+  EXPECT_EQ(counted(), "hits=1");
+  expect_failing(url + " request-timeout=150ms", "raise request-timeout", one_timeout);
+}
+
+TEST_F(Backends, ConnectingHasATimeOutOfItsOwn) {
+  const Port full;
+  listen(full.fd(), 0);
+  const Stream only = Stream::to_host("127.0.0.1", full.number(), Deadline({}, Direction::read));
+  for (const std::string scheme : {"http://", "redis://"}) {
+    expect_failing(scheme + full.address() + " @connect-timeout=50", "connect-timeout",
+                   one_timeout);
+  }
+}
+
+TEST_F(Backends, AForbiddenKeyIsAMiss) {
+  const Nginx nginx(box);
+  expect_working(nginx.url("/unlisted"));
+  EXPECT_THAT(box.read("access.log"), HasSubstr("\" 403 "));
+  EXPECT_TRUE(pool->probe(settings(nginx.url("/unlisted")), environment).at(0).forbids);
+}
+
+TEST_F(Backends, RetryAfterPausesLookupsAndPutsOffAnUpload) {
+  std::atomic<int> requests = 0;
+  const FakeServer server([&](const FakeServer::Send& send) {
+    send(++requests % 2 == 1 ? "HTTP/1.1 429 Busy\r\nRetry-After: 1\r\n\r\n"
+                             : "HTTP/1.1 204 Done\r\nConnection: close\r\n\r\n");
+  });
+  const auto remote = open("http://" + server.port.address());
+  const auto start = Deadline::Clock::now();
+  ASSERT_TRUE(eventually([&] { return !remote->get(key(0)) && requests == 2; }));
+  EXPECT_GE(Deadline::Clock::now() - start, 1s);
+  EXPECT_LT(Deadline::Clock::now() - start, 29s);
+  remote->put(key(0), entry(0));
+  EXPECT_EQ(counted(), "errors=1 misses=1 writes=1");
+  EXPECT_GE(Deadline::Clock::now() - start, 2s);
+}
+
+TEST_F(Backends, ASlowAndEmptyServerGetsUploadsButNoMoreLookups) {
+  const FakeServer server([](const FakeServer::Send& send) {
+    std::this_thread::sleep_for(400ms);
+    send("HTTP/1.1 204 Nothing\r\nConnection: close\r\n\r\n");
+  });
+  const std::string url = "http://" + server.port.address();
+  for (int number = 0; number < 50; ++number) {
+    EXPECT_FALSE(open(url)->get(key(number)));
+  }
+  upload(url);
+  EXPECT_THAT(counted(), ::testing::MatchesRegex("misses=[1-8] writes=1"));
 }
 
 class StorageHelper : public Backends {
@@ -389,6 +348,35 @@ TEST_F(StorageHelper, CanBeNamedOrRunningAlready) {
   helper.start(box, "env CRSH_IPC_ENDPOINT=$PWD/h.sock CRSH_URL=" + url + " " STORAGE_HELPER,
                "grep -q '00010000.* " + box.path("h.sock") + "$' /proc/net/unix");
   expect_working("crsh:" + box.path("h.sock"));
+}
+
+TEST_F(StorageHelper, IsPreferredToTheBuiltInBackEnd) {
+  const Nginx nginx(box);
+  const std::string web = nginx.url(box.path("store"));
+  environment.set("PATH", box.path("path"));
+  int count = 0;
+  for (const std::string place : {"path", "bin", "libexec"}) {
+    box.write(place + "/ccache-storage-http", "#!/bin/sh\necho " + place + " >>" +
+                                                  box.path("started") +
+                                                  "\nexec " STORAGE_HELPER "\n");
+    box.must("chmod +x " + place + "/*");
+    upload(web + " @use-netrc @try=" + std::to_string(++count));
+  }
+  EXPECT_EQ(box.read("started"), "path\nbin\nlibexec\n");
+  EXPECT_THAT(box.read("store.log"), HasSubstr("CRSH_ATTR_KEY_0=use-netrc\n"));
+  EXPECT_EQ(box.read("access.log"), "");
+
+  upload(web + " helper=_builtin_");
+  upload(web + " helper=absent");
+  EXPECT_EQ(counted(), "writes=5");
+  EXPECT_EQ(box.must("grep -c PUT access.log").out, "2\n");
+}
+
+TEST_F(StorageHelper, MayDeclineToStore) {
+  upload(url + " @fault=decline", 10);
+  EXPECT_EQ(counted(), "");
+  EXPECT_EQ(box.must("ls store").out, "");
+  EXPECT_EQ(box.processes().size(), 1U);
 }
 
 TEST_F(StorageHelper, FaultsAreCountedAndNamed) {

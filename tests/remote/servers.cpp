@@ -38,6 +38,8 @@ http {
     location /login/ { auth_basic cache; auth_basic_user_file users; }
     location /header/ { if ($http_x_team != "a b") { return 403; } }
     location /frozen/ { limit_except GET { deny all; } }
+    location /unlisted/ { error_page 404 =403 /unlisted; }
+    location = /unlisted { return 403; }
     location /small/ { client_max_body_size 1k; }
     location /moved/ { return 302 /elsewhere; }
   }
@@ -126,6 +128,25 @@ Nginx::Nginx(const Sandbox& box) {
            "-out certificate.pem");
   // nginx writes its pid once it listens.
   program.start(box, "nginx -e stderr -p \"$PWD\" -c nginx.conf", "test -s nginx.pid");
+}
+
+Minio::Minio(const Sandbox& box) : box_(box) {
+  box.must("mkdir -p minio/bucket");
+  program.start(box,
+                "env MINIO_ROOT_USER=root MINIO_ROOT_PASSWORD=" + secret +
+                    " MINIO_BROWSER=off MINIO_UPDATE=off MINIO_SITE_REGION=moon-1 MINIO_CI_CD=1 "
+                    "minio server --quiet --certs-dir certs --address " +
+                    port.address() + " minio",
+                "curl --noproxy '*' -fs " + endpoint() + "/minio/health/cluster");
+}
+
+std::string Minio::ask(const std::string& service, const std::string& path,
+                       const std::string& arguments) const {
+  return box_
+      .must("curl --noproxy '*' -sS --fail-with-body -u root:" + secret +
+            " --aws-sigv4 aws:amz:moon-1:" + service + ' ' + arguments + ' ' +
+            testing::quoted(endpoint() + path))
+      .out;
 }
 
 FakeServer::FakeServer(Script script) {

@@ -1,5 +1,5 @@
-// Servers on loopback that end with their object: real Redis and nginx, and a scripted fake for the
-// faults that those cannot show.
+// Servers on loopback that end with their object: real Redis, nginx and MinIO, and a scripted fake
+// for the faults that those cannot show.
 #pragma once
 
 #include "common/unique_fd.h"
@@ -66,7 +66,7 @@ private:
 //   /dav/      makes no folder by itself      /frozen/  refuses uploads
 //   /token/    wants the bearer `secret`      /small/   takes 1 KiB at most
 //   /login/    wants ci and `secret`          /moved/   redirects
-//   /header/   wants "X-Team: a b"
+//   /header/   wants "X-Team: a b"            /unlisted/  forbids what it lacks
 class Nginx {
 public:
   explicit Nginx(const Sandbox& box);
@@ -76,6 +76,24 @@ public:
   Port port;
   Port tls_port;
   Program program;
+};
+
+// It has the bucket "bucket" in the region moon-1. The key's id is root, and its secret `secret`.
+class Minio {
+public:
+  explicit Minio(const Sandbox& box);
+
+  std::string endpoint() const { return "http://" + port.address(); }
+
+  // A request that is signed as root. `arguments` go to curl.
+  std::string ask(const std::string& service, const std::string& path,
+                  const std::string& arguments) const;
+
+  Port port;
+  Program program;
+
+private:
+  const Sandbox& box_;
 };
 
 // Runs `script` on each connection in turn, once the client has sent something, and hangs up.

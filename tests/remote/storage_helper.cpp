@@ -54,7 +54,11 @@ private:
     if (operation == 1) {
       receive(1); // The flags: a helper may always overwrite.
       receive(sizeof size).copy(reinterpret_cast<char*>(&size), sizeof size);
-      replace_file(path, receive(size));
+      const std::string value = receive(size);
+      if (fault_ == "decline") {
+        return "\1";
+      }
+      replace_file(path, value);
       return "\0"s;
     }
     const auto value = read_file(path);

@@ -1,8 +1,10 @@
 // When a slow server is given up, and when it is tried again.
 #include "store/remote/breaker.h"
-#include "store/remote/transfer.h"
+#include "store/remote/patience.h"
 
 #include <gtest/gtest.h>
+
+#include <thread>
 
 namespace nvcc_lite::testing {
 namespace {
@@ -13,7 +15,7 @@ TEST(Breaker, LetsOneRequestThroughAfterEachPause) {
   Breaker breaker;
   Breaker::Time now{1h};
   for (const auto pause : {30s, 60s, 120s, 240s, 480s, 600s, 600s}) {
-    EXPECT_EQ(breaker.failed(RemoteFailure::Kind::timeout, now).count(), pause.count());
+    EXPECT_EQ(breaker.failed({RemoteFailure::Kind::timeout, ""}, now).count(), pause.count());
     EXPECT_FALSE(breaker.admit(now + pause - 1ms));
     now += pause;
     EXPECT_TRUE(breaker.admit(now));
@@ -21,7 +23,7 @@ TEST(Breaker, LetsOneRequestThroughAfterEachPause) {
   }
   breaker.succeeded();
   EXPECT_TRUE(breaker.admit(now) && breaker.admit(now));
-  EXPECT_EQ(breaker.failed(RemoteFailure::Kind::broken, now).count(), 30);
+  EXPECT_EQ(breaker.failed({RemoteFailure::Kind::broken, ""}, now).count(), 30);
 }
 
 TEST(Deadline, IsPutOffByProgressButNotPastTheRequestTimeOut) {
@@ -36,6 +38,36 @@ TEST(Deadline, IsPutOffByProgressButNotPastTheRequestTimeOut) {
   EXPECT_EQ(minutes_left(), 12);
   deadline.moved(Deadline::stride);
   EXPECT_EQ(minutes_left(), 15);
+}
+
+TEST(Deadline, ByDefaultIsNotPutOffByATrickle) {
+  Deadline deadline({}, Direction::read);
+  std::this_thread::sleep_for(200ms);
+  deadline.moved(Deadline::stride - 1);
+  const int left = deadline.milliseconds_left();
+  EXPECT_LE(left, 9800);
+  deadline.moved(1);
+  EXPECT_GT(deadline.milliseconds_left(), left);
+}
+
+TEST(Patience, EndsOnlyIfSlowMissesAreMuchOfABuild) {
+  const auto misses_until_pause = [](auto wait, auto between, int at_once = 1) {
+    Patience patience;
+    Patience::Time now{1h};
+    for (int count = 1; count < 100; ++count, now += wait + between) {
+      for (int each = 0; each < at_once; ++each) {
+        if (patience.missed(now, now + wait)) {
+          return patience.is_paused(now + 29s) && !patience.is_paused(now + wait + 30s) ? count
+                                                                                        : -1;
+        }
+      }
+    }
+    return 0;
+  };
+  EXPECT_EQ(misses_until_pause(1s, 50ms), 4);
+  EXPECT_EQ(misses_until_pause(1s, 50ms, 64), 4);
+  EXPECT_EQ(misses_until_pause(1s, 20s), 0);
+  EXPECT_EQ(misses_until_pause(100ms, 0s), 0);
 }
 
 } // namespace

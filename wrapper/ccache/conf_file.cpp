@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/paths.h"
+#include "common/remote_url.h"
 
 #include <sys/stat.h>
 
@@ -10,8 +11,8 @@ namespace {
 
 // Carriage returns stay, since every line is trimmed.
 std::string text_of(const std::string& path) {
-  const std::string text = read_file(path, max_config_bytes).value_or("");
-  if (contains(text, std::string_view("\0", 1))) {
+  const std::string text = read_file(path).value_or("");
+  if (starts_with_any(text, {"\xFF\xFE", "\xFE\xFF"})) {
     throw ConfigError(path + ": not a UTF-8 text file (save it as UTF-8)");
   }
   return text.substr(text.starts_with("\uFEFF") ? 3 : 0);
@@ -21,11 +22,10 @@ bool is_filler(std::string_view line) {
   return trim(line).empty() || trim(line).starts_with('#');
 }
 
-// Empty unless the line reads as "key = value".
+// ccache passes over any key that it does not know. An odd one may be part of a pasted URL.
 std::string key_of(std::string_view line) {
-  const std::size_t equals = line.find('=');
-  std::string key = normalize_key(line.substr(0, equals));
-  return equals != line.npos && std::ranges::all_of(key, is_identifier_char) ? key : "";
+  const std::string_view key = trim(line.substr(0, line.find('=')));
+  return std::string(is_plain_name(key) ? key : "(not a key)");
 }
 
 // Older releases had no continuation lines, and scripts written for them indent whole files.
@@ -33,7 +33,7 @@ std::string key_of(std::string_view line) {
 class Indentation {
 public:
   bool continues(std::string_view line) {
-    const std::size_t depth = line.find_first_not_of(" \t");
+    const std::size_t depth = line.find_first_not_of(whitespace);
     if (key_depth_ && depth > *key_depth_) {
       return true;
     }
@@ -66,12 +66,11 @@ std::vector<Assignment> read_conf(const std::string& path) {
       continue;
     }
     std::string origin = path + ':' + std::to_string(number);
-    std::string key = key_of(line);
-    if (key.empty()) {
+    if (!contains(line, "=")) {
       throw ConfigError(origin + ": expected \"key = value\"");
     }
     settings.push_back(
-        {std::move(key), std::string(trim(line.substr(line.find('=') + 1))), std::move(origin)});
+        {key_of(line), std::string(trim(line.substr(line.find('=') + 1))), std::move(origin)});
   }
   return settings;
 }

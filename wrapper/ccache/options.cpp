@@ -34,7 +34,7 @@ constexpr auto rows = std::to_array<Option>({
     {"ignore_options", "IGNOREOPTIONS", text, anywhere, ""},
     {"inode_cache", "INODECACHE", boolean, anywhere, "", "true"},
     {"keep_comments_cpp", "COMMENTS", boolean, anywhere, "", "false"},
-    {"libexec_dirs", "LIBEXEC_DIRS", text, safe_dirs, ""},
+    {"libexec_dirs", "LIBEXEC_DIRS", text, safe_dirs, "libexec_dirs"},
     {"log_file", "LOGFILE", text, safe_dirs, "log_file"},
     {"max_files", "MAXFILES", number, never, "max_files"},
     {"max_size", "MAXSIZE", number, never, "max_size"},

@@ -8,6 +8,9 @@
 
 #include <unistd.h>
 
+#include <cmath>
+#include <cstdlib>
+
 namespace nvcc_lite::ccache {
 namespace {
 
@@ -35,11 +38,37 @@ std::string native_value(std::string_view key, std::string value, const std::str
   if (key == "base_dir") {
     return choose_base_dir(value, folder);
   }
-  if (const auto level = parse_number<int>(value); level && key == "compression_level") {
+  if (!is_one_of(key, {"compression_level", "max_files", "umask"})) {
+    return value;
+  }
+  // ccache reads these as strtol does, with a plus sign and any number of leading zeros.
+  std::string_view number = trim(value);
+  number.remove_prefix(number.starts_with('+') ? 1 : 0);
+  while (number.size() > 1 && number.starts_with('0')) {
+    number.remove_prefix(1);
+  }
+  if (const auto level = parse_number<int>(number); level && key == "compression_level") {
     return std::to_string(*level == 0 ? Settings().compression_level
                                       : std::clamp(*level, -100, 19));
   }
-  return value;
+  if (const auto count = parse_number<std::uint64_t>(number); count && key == "max_files") {
+    return std::to_string(std::min<std::uint64_t>(*count, 1'000'000'000));
+  }
+  return std::string(number);
+}
+
+// What a user would miss if the setting were ignored in silence; empty if nothing.
+std::string_view lost_effect(std::string_view key, const std::string& value) {
+  if (key == "prefix_command" || key == "prefix_command_cpp") {
+    const Words prefix = split(value);
+    return prefix.empty() || file_name(prefix.back()) == "nvcc-lite"
+               ? ""
+               : "the compiler runs on this machine, with no prefix";
+  }
+  if (key == "remote_only" && value == "true") {
+    return "results are kept in the local cache too";
+  }
+  return key == "reshare" && value == "true" ? "local hits are not uploaded" : "";
 }
 
 void translate_setting(Config& config, const Assignment& setting, const Environment& environment,
@@ -53,7 +82,8 @@ void translate_setting(Config& config, const Assignment& setting, const Environm
       config.ignored.push_back({setting.key, "(not shown)", setting.origin});
     }
   } else if (setting.key == "read_only_direct") {
-    if (to_lower(setting.value) == "true") { // After read_only, in the order of the keys.
+    if (to_lower(expanded_value(setting, environment)) ==
+        "true") { // After read_only, in the order of the keys.
       config.apply({"read_only", "true", setting.origin});
     }
   } else if (!option->native.empty() && !(setting.key == "log_file" && setting.value == "syslog")) {
@@ -62,10 +92,14 @@ void translate_setting(Config& config, const Assignment& setting, const Environm
                     native_value(setting.key, expanded_value(setting, environment), folder),
                     setting.origin});
     } catch (const std::invalid_argument& error) {
-      throw ConfigError(setting.origin + ": " + setting.key + ": " + error.what());
+      throw CacheSettingError(setting.origin + ": " + setting.key + ": " + error.what());
     }
   } else if (!is_handled_here(setting.key)) {
     config.ignored.push_back(setting);
+    if (const auto effect = lost_effect(setting.key, setting.value); !effect.empty()) {
+      append_new(config.notices,
+                 (setting.origin + ": " + setting.key + " is ignored: ").append(effect));
+    }
   }
 }
 
@@ -84,7 +118,18 @@ bool takes_ccache_folder(const Sources& sources, CalledAs name) {
 } // namespace
 
 std::uint64_t parse_cache_size(std::string_view text) {
-  return parse_size(trim(text), std::uint64_t{1} << 30);
+  const std::string whole(trim(text));
+  char* end = nullptr;
+  const double number = std::strtod(whole.c_str(), &end);
+  // ccache looks at two letters of the unit at most, so "5G # five" is a size.
+  const std::string unit = to_lower(trim(end).substr(0, 2));
+  const std::size_t power = unit.empty() ? 2 : std::string_view("kmgt").find(unit[0]);
+  if (end == whole.c_str() || number < 0 || power == unit.npos) {
+    return parse_size(whole); // Bytes, or the error.
+  }
+  const double base = unit.empty() || unit.ends_with('i') ? 1024 : 1000;
+  const double bytes = number * std::pow(base, static_cast<double>(power + 1));
+  return bytes < 1e18 ? static_cast<std::uint64_t>(bytes) : 0;
 }
 
 Config translate(const Sources& sources, const Environment& environment, const std::string& folder,
@@ -113,6 +158,9 @@ Effective::Effective(const Environment& environment, CalledAs name, const Words&
     if (entry.second.origin == words_origin) {
       translate_setting(config, entry.second, environment, folder);
     }
+  }
+  if (!words.empty()) {
+    config.review_remote_storage(environment);
   }
 }
 

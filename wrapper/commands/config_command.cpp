@@ -58,7 +58,9 @@ std::string config_as_text(const Config& config, const Environment& environment)
 } // namespace
 
 int show_config(const ConfigSources& sources, bool json) {
-  const auto [config, errors] = sources.salvage();
+  const SalvagedConfig salvaged = sources.salvage();
+  const Config& config = salvaged.config;
+  const Words& errors = salvaged.errors;
   print(json ? config_as_json(config) : config_as_text(config, sources.environment));
   std::ranges::for_each(config.notices, say);
   std::ranges::for_each(errors, say);
@@ -72,6 +74,15 @@ void show_setting(const ConfigSources& sources, std::string_view key) {
 void change_setting(const ConfigSources& sources, std::string_view key, std::string_view value) {
   const SettingRow& row = row_named(key);
   const std::string stored = as_stored(row, trim(value));
+  if (row.key == "remote_storage") {
+    Config tried = sources.salvage().config;
+    tried.notices.clear();
+    tried.apply({"remote_storage", stored, "remote_storage"});
+    tried.review_remote_storage(sources.environment);
+    if (!tried.notices.empty()) {
+      throw ConfigError(tried.notices[0] + "; nothing is saved");
+    }
+  }
   const std::string path = user_config_path(sources.environment);
   if (path.empty()) {
     throw ConfigError("there is no user's file (set HOME or NVCC_LITE_CONFIG)");

@@ -6,8 +6,11 @@ add_library(lite_remote STATIC
   helper_backend.cpp
   helper_process.cpp
   http_backend.cpp
+  http_client.cpp
   pool.cpp
   redis_backend.cpp
+  s3_access.cpp
+  s3_backend.cpp
   server.cpp
   spool.cpp
   stream.cpp

@@ -15,14 +15,17 @@ struct Endpoint {
   Environment environment;
 };
 
+// Some servers forbid a key that they lack, so as not to reveal what they hold.
+enum class Found : std::uint8_t { yes, no, forbidden };
+
 // Used by one thread at a time, and never again after it has thrown.
 class RemoteConnection {
 public:
   virtual ~RemoteConnection() = default;
 
-  // Returns whether the server has the key.
-  virtual bool get(const Digest& key, Download& entry, Deadline& deadline) = 0;
-  virtual void put(const Digest& key, std::string entry, Deadline& deadline) = 0;
+  virtual Found get(const Digest& key, Download& entry, Deadline& deadline) = 0;
+  // Returns false if the server chose not to store the entry, which is no failure.
+  virtual bool put(const Digest& key, std::string entry, Deadline& deadline) = 0;
 };
 
 // Any thread may call one. The endpoint outlives it, and it outlives its connections.
@@ -31,7 +34,9 @@ using Dialer = std::function<std::unique_ptr<RemoteConnection>(Deadline&)>;
 Dialer file_dialer(const Endpoint& endpoint);
 Dialer http_dialer(const Endpoint& endpoint);
 Dialer redis_dialer(const Endpoint& endpoint);
-Dialer helper_dialer(const Endpoint& endpoint);
+Dialer s3_dialer(const Endpoint& endpoint);
+Dialer running_helper_dialer(const Endpoint& endpoint);
+Dialer helper_dialer(const Endpoint& endpoint, std::string program);
 
 // A key as servers see it: 40 hex digits, as long as ccache's, that end in a mark ("NVL1") which
 // keeps the two apart.

@@ -39,11 +39,15 @@ public:
   bool is_listening() const { return on_trial_ || pause_.count() == 0; }
 
   // Returns the pause that this failure begins, or zero.
-  std::chrono::seconds failed(RemoteFailure::Kind kind, Time now) {
-    if (kind == RemoteFailure::Kind::rejected && !on_trial_ && ++rejections_ < max_rejections) {
+  std::chrono::seconds failed(const RemoteFailure& failure, Time now) {
+    if (failure.retry_after.count() > 0) {
+      pause_ = std::min<std::chrono::seconds>(failure.retry_after, std::chrono::hours(1));
+    } else if (failure.kind == RemoteFailure::Kind::rejected && !on_trial_ &&
+               ++rejections_ < max_rejections) {
       return {};
+    } else {
+      pause_ = std::clamp(pause_ * 2, first_pause, longest_pause);
     }
-    pause_ = std::clamp(pause_ * 2, first_pause, longest_pause);
     resume_ = now + pause_;
     on_trial_ = false;
     return pause_;

@@ -56,7 +56,7 @@ public:
       : spec_(endpoint.spec), folder_(percent_decode(endpoint.url.path)),
         umask_(spec_.umask ? spec_.umask : endpoint.settings.umask) {}
 
-  bool get(const Digest& key, Download& entry, Deadline& deadline) override {
+  Found get(const Digest& key, Download& entry, Deadline& deadline) override {
     const auto reader = std::make_shared<Reader>(Reader{path_of(key), spec_.update_mtime});
     run(deadline, [reader] { reader->start(); });
     entry.append(reader->piece);
@@ -65,16 +65,17 @@ public:
       run(deadline, [reader] { reader->advance(); });
       entry.append(reader->piece);
     }
-    return static_cast<bool>(reader->file);
+    return reader->file ? Found::yes : Found::no;
   }
 
-  void put(const Digest& key, std::string entry, Deadline& deadline) override {
+  bool put(const Digest& key, std::string entry, Deadline& deadline) override {
     deadline.moved(entry.size());
     run(deadline,
         [path = path_of(key), entry = std::move(entry), folders = mode(0777), files = mode(0666)] {
           make_folders(path.substr(0, path.rfind('/')), folders);
           replace_file(path, entry, files);
         });
+    return true;
   }
 
 private:

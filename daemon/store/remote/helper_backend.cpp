@@ -23,6 +23,7 @@ Words secrets_of(const Endpoint& endpoint) {
   }
   for (const auto& attribute : endpoint.spec.attributes) {
     secrets.push_back(attribute.second);
+    secrets.push_back(endpoint.environment.get(attribute.second)); // As with @password-env.
   }
   for (const std::string& entry : endpoint.environment.entries) {
     const std::size_t equals = entry.find('=');
@@ -59,26 +60,24 @@ public:
     }
   }
 
-  bool get(const Digest& key, Download& entry, Deadline& deadline) override {
+  Found get(const Digest& key, Download& entry, Deadline& deadline) override {
     stream_.send(request(Operation::get, key), deadline);
     if (!succeeded(deadline)) {
-      return false;
+      return Found::no;
     }
     std::uint64_t size = 0;
     stream_.receive(sizeof size, deadline).copy(reinterpret_cast<char*>(&size), sizeof size);
     stream_.receive(size, entry, deadline);
-    return true;
+    return Found::yes;
   }
 
-  void put(const Digest& key, std::string entry, Deadline& deadline) override {
+  bool put(const Digest& key, std::string entry, Deadline& deadline) override {
     constexpr char overwrite = 1;
     const std::uint64_t size = entry.size();
     std::string head = request(Operation::put, key) + overwrite;
     stream_.send(head.append(reinterpret_cast<const char*>(&size), sizeof size), deadline);
     stream_.send(entry, deadline);
-    if (!succeeded(deadline)) {
-      throw RemoteFailure(RemoteFailure::Kind::rejected, "the helper did not store the entry");
-    }
+    return succeeded(deadline);
   }
 
 private:
@@ -116,12 +115,14 @@ private:
 // Starts the helper at first need, and again after it has ended for being idle.
 class Launcher {
 public:
+  explicit Launcher(std::string program) : program_(std::move(program)) {}
+
   Stream connect(const Endpoint& endpoint, const Deadline& deadline) {
     for (;;) {
       std::unique_lock lock(mutex_);
       const bool fresh = !process_ || process_->has_ended();
       if (fresh) {
-        process_ = std::make_shared<HelperProcess>(endpoint);
+        process_ = std::make_shared<HelperProcess>(endpoint, program_);
       }
       const std::shared_ptr<HelperProcess> process = process_;
       lock.unlock();
@@ -137,19 +138,26 @@ public:
   }
 
 private:
+  const std::string program_;
   std::mutex mutex_;
   std::shared_ptr<HelperProcess> process_;
 };
 
 } // namespace
 
-Dialer helper_dialer(const Endpoint& endpoint) {
-  return [&endpoint, launcher = std::make_shared<Launcher>()](Deadline& deadline) {
-    Stream stream = endpoint.spec.kind == RemoteKind::running_helper
-                        ? Stream::to_path(percent_decode(endpoint.url.path), deadline)
-                        : launcher->connect(endpoint, deadline);
+Dialer running_helper_dialer(const Endpoint& endpoint) {
+  return [&endpoint](Deadline& deadline) {
+    Stream stream = Stream::to_path(percent_decode(endpoint.url.path), deadline);
     return std::make_unique<HelperConnection>(endpoint, std::move(stream), deadline);
   };
+}
+
+Dialer helper_dialer(const Endpoint& endpoint, std::string program) {
+  return
+      [&endpoint, launcher = std::make_shared<Launcher>(std::move(program))](Deadline& deadline) {
+        return std::make_unique<HelperConnection>(endpoint, launcher->connect(endpoint, deadline),
+                                                  deadline);
+      };
 }
 
 } // namespace nvcc_lite

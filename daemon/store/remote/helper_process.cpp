@@ -1,7 +1,6 @@
 #include "store/remote/helper_process.h"
 
 #include "common/paths.h"
-#include "common/programs.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -17,21 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int cannot_run = 127;
-
-std::string find_helper(const Endpoint& endpoint) {
-  const std::string name =
-      endpoint.spec.helper.empty() ? "ccache-storage-" + endpoint.url.scheme : endpoint.spec.helper;
-  Words folders = split(endpoint.environment.find("CCACHE_LIBEXEC_DIRS")
-                            .value_or("/usr/local/libexec/ccache:/usr/local/libexec:"
-                                      "/usr/libexec/ccache:/usr/libexec"),
-                        ":");
-  append(folders, split(endpoint.environment.get("PATH"), ":"));
-  auto program = find_program(name, join(folders, ":"), "/");
-  if (!program) {
-    throw std::runtime_error(name + " is not installed (put it on PATH, or set helper=PATH)");
-  }
-  return *program;
-}
 
 Environment helper_environment(const Endpoint& endpoint, const std::string& socket) {
   const RemoteSpec& spec = endpoint.spec;
@@ -70,8 +54,8 @@ Environment helper_environment(const Endpoint& endpoint, const std::string& sock
 
 } // namespace
 
-HelperProcess::HelperProcess(const Endpoint& endpoint)
-    : program_(find_helper(endpoint)),
+HelperProcess::HelperProcess(const Endpoint& endpoint, std::string program)
+    : program_(std::move(program)),
       socket_(private_folder(endpoint.settings.runtime_dir) + "/helper-" +
               std::to_string(std::random_device()()) + ".sock") {
   // The kernel sends the death signal when the thread that forked ends, so that thread stays.

@@ -11,7 +11,7 @@ namespace nvcc_lite {
 
 class HelperProcess {
 public:
-  explicit HelperProcess(const Endpoint& endpoint);
+  HelperProcess(const Endpoint& endpoint, std::string program);
   HelperProcess(const HelperProcess&) = delete;
   ~HelperProcess();
 

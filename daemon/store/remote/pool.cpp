@@ -20,11 +20,14 @@ std::string identity_of(const Settings& settings, const Environment& environment
   for (const std::string& entry : environment.entries) {
     const std::string_view name = std::string_view(entry).substr(0, entry.find('='));
     if (name.ends_with("_proxy") || name.ends_with("_PROXY") ||
-        starts_with_any(name, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "AWS_", "AZURE_", "GOOGLE_"})) {
+        starts_with_any(name, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "AWS_", "AZURE_", "GOOGLE_"}) ||
+        is_one_of(name, {"HOME", "NETRC", "PATH"}) ||
+        contains(settings.remote_storage, "-env=" + std::string(name))) {
       parts.push_back(entry);
     }
   }
   std::ranges::sort(parts);
+  parts.push_back(settings.libexec_dirs);
   return settings.remote_storage + '\0' + join(parts, "\n");
 }
 
@@ -36,7 +39,7 @@ public:
   SharedCache(const Settings& settings, const Environment& environment, PendingCounters& counters,
               Spool& spool)
       : counters_(counters), spool_(spool), temp_dir_(settings.temp_dir) {
-    for (RemoteSpec& spec : parse_remote_storage(settings.remote_storage)) {
+    for (RemoteSpec& spec : parse_remote_storage(settings.remote_storage).specs) {
       const Backend& backend =
           backends_.emplace_back(Backend{std::exchange(spec.shards, {}), servers_.size()});
       for (const RemoteShard& shard : backend.shards) {
@@ -143,7 +146,7 @@ std::vector<RemotePool::Probe> RemotePool::probe(const Settings& settings,
   for (const auto& server : cache.servers()) {
     Probe& probe = probes.emplace_back(Probe{server->name(), std::nullopt});
     try {
-      server->probe();
+      probe.forbids = server->probe().forbidden;
     } catch (const std::exception& error) {
       probe.problem = error.what();
     }

@@ -19,6 +19,7 @@ public:
   struct Probe {
     std::string url; // Without credentials.
     std::optional<std::string> problem;
+    bool forbids = false; // It answers HTTP 403: for a missing key, or for bad credentials.
   };
 
   explicit RemotePool(PendingCounters& counters);

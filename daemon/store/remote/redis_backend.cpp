@@ -10,12 +10,9 @@ namespace {
 
 using Reply = std::unique_ptr<redisReply, void (*)(void*)>;
 
-// Below ccache's prefix, so that an access rule written for ccache covers these keys too.
-std::string redis_key(const Digest& key) {
-  return "ccache:nvcc-lite:" + shared_name(key);
-}
-
-Stream connect_to(const RemoteUrl& url, const Deadline& deadline) {
+Stream connect_to(const Endpoint& endpoint, const Deadline& request) {
+  const RemoteUrl& url = endpoint.url;
+  const Deadline deadline = request.within(endpoint.spec.connect_timeout);
   return url.scheme == "redis"
              ? Stream::to_host(url.host, url.port.empty() ? "6379" : url.port, deadline)
              : Stream::to_path(percent_decode(url.path), deadline);
@@ -37,12 +34,17 @@ void expect(int type, const std::string& line, std::string_view command) {
     const std::string_view text = reply->str;
     const std::string_view code = text.substr(0, text.find(' '));
     const bool denied = is_one_of(code, {"NOAUTH", "WRONGPASS", "NOPERM", "DENIED"});
-    const bool known = denied || is_one_of(code, {"OOM", "READONLY", "LOADING", "BUSY", "MISCONF",
-                                                  "MOVED", "WRONGTYPE"});
+    const bool clustered = is_one_of(code, {"MOVED", "ASK", "CLUSTERDOWN"});
+    const bool known =
+        denied || clustered ||
+        is_one_of(code, {"OOM", "READONLY", "LOADING", "BUSY", "MISCONF", "WRONGTYPE"});
     throw RemoteFailure(denied ? RemoteFailure::Kind::broken : RemoteFailure::Kind::rejected,
                         "it refused " + std::string(command) +
                             (known ? " with " + std::string(code) : "") +
-                            (denied ? " (check the user and password)" : ""));
+                            (denied ? " (check the user and password)" : "") +
+                            (clustered ? " (Redis Cluster is not supported; spread the keys over "
+                                         "plain servers with shards=A,B)"
+                                       : ""));
   }
   if (!reply || reply->type != type) {
     throw std::runtime_error("it does not answer as Redis does");
@@ -51,7 +53,9 @@ void expect(int type, const std::string& line, std::string_view command) {
 
 class RedisConnection : public RemoteConnection {
 public:
-  RedisConnection(const RemoteUrl& url, Deadline& deadline) : stream_(connect_to(url, deadline)) {
+  RedisConnection(const Endpoint& endpoint, Deadline& deadline)
+      : spec_(endpoint.spec), stream_(connect_to(endpoint, deadline)) {
+    const RemoteUrl& url = endpoint.url;
     if (const std::string user = url.user.value_or(""); !user.empty()) {
       order({"AUTH", user, url.password.value_or("")}, deadline);
     } else if (const std::string password = url.password.value_or(""); !password.empty()) {
@@ -62,24 +66,35 @@ public:
     }
   }
 
-  bool get(const Digest& key, Download& entry, Deadline& deadline) override {
+  Found get(const Digest& key, Download& entry, Deadline& deadline) override {
     const std::string line = ask({"GET", redis_key(key)}, deadline);
     const auto size = parse_number<std::uint64_t>(trim(std::string_view(line).substr(1)));
     if (line[0] != '$' || !size) {
       expect(REDIS_REPLY_NIL, line, "GET");
-      return false;
+      return Found::no;
     }
     stream_.receive(*size, entry, deadline);
     stream_.receive_line(deadline);
-    return true;
+    return Found::yes;
   }
 
-  void put(const Digest& key, std::string entry, Deadline& deadline) override {
-    order({"SET", redis_key(key), entry}, deadline);
+  bool put(const Digest& key, std::string entry, Deadline& deadline) override {
+    if (const auto seconds = spec_.expiration.count(); seconds > 0) {
+      order({"SET", redis_key(key), entry, "EX", std::to_string(seconds)}, deadline);
+    } else {
+      order({"SET", redis_key(key), entry}, deadline);
+    }
+    return true;
   }
 
 private:
   using Command = std::initializer_list<std::string_view>;
+
+  // By default below ccache's prefix, so that an access rule written for ccache covers these too.
+  std::string redis_key(const Digest& key) const {
+    return (spec_.key_prefix.empty() ? "ccache:" : spec_.key_prefix) +
+           "nvcc-lite:" + shared_name(key);
+  }
 
   // Returns the first line of the reply.
   std::string ask(Command command, Deadline& deadline) {
@@ -104,6 +119,7 @@ private:
     expect(REDIS_REPLY_STATUS, ask(command, deadline), *command.begin());
   }
 
+  const RemoteSpec& spec_;
   Stream stream_;
 };
 
@@ -111,7 +127,7 @@ private:
 
 Dialer redis_dialer(const Endpoint& endpoint) {
   return [&endpoint](Deadline& deadline) {
-    return std::make_unique<RedisConnection>(endpoint.url, deadline);
+    return std::make_unique<RedisConnection>(endpoint, deadline);
   };
 }
 

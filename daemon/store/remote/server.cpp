@@ -1,5 +1,7 @@
 #include "store/remote/server.h"
 
+#include "common/remote_helper.h"
+
 #include <spdlog/spdlog.h>
 
 namespace nvcc_lite {
@@ -7,7 +9,13 @@ namespace {
 
 constexpr std::size_t max_idle_connections = 64;
 
+// An upload is in no one's way, so it waits for a busy server, if that is soon over.
+constexpr std::chrono::seconds longest_upload_wait{5};
+
 Dialer dialer_for(const Endpoint& endpoint) {
+  if (auto helper = find_storage_helper(endpoint.spec, endpoint.settings, endpoint.environment)) {
+    return helper_dialer(endpoint, std::move(*helper));
+  }
   switch (endpoint.spec.kind) {
   case RemoteKind::file:
     return file_dialer(endpoint);
@@ -15,14 +23,16 @@ Dialer dialer_for(const Endpoint& endpoint) {
     return http_dialer(endpoint);
   case RemoteKind::redis:
     return redis_dialer(endpoint);
-  default:
-    return helper_dialer(endpoint);
+  case RemoteKind::s3:
+    return s3_dialer(endpoint);
+  case RemoteKind::running_helper:
+    return running_helper_dialer(endpoint);
+  case RemoteKind::helper_only:
+    break;
   }
-}
-
-RemoteFailure::Kind kind_of(const std::exception& error) {
-  const auto* failure = dynamic_cast<const RemoteFailure*>(&error);
-  return failure != nullptr ? failure->kind : RemoteFailure::Kind::broken;
+  return [&endpoint](Deadline&) -> std::unique_ptr<RemoteConnection> {
+    throw std::runtime_error(join(endpoint.spec.built_in_problems, "; "));
+  };
 }
 
 } // namespace
@@ -33,7 +43,23 @@ RemoteServer::RemoteServer(Endpoint endpoint, PendingCounters& counters)
 
 RemoteServer::Lookup RemoteServer::get(const Digest& key) {
   Lookup lookup;
-  lookup.answered = attempt(Direction::read, [&] { lookup.entry = fetch(key); });
+  const auto start = Deadline::Clock::now();
+  if (const std::lock_guard lock(mutex_); patience_.is_paused(start)) {
+    return lookup;
+  }
+  if (!attempt(Direction::read, [&] { lookup = fetch(key); })) {
+    return lookup;
+  }
+  const std::lock_guard lock(mutex_);
+  if (lookup.entry) {
+    patience_.hit();
+  } else if (patience_.missed(start, Deadline::Clock::now())) {
+    spdlog::warn("{} is slow to say that it has nothing, so it gets no lookups for {} s", name_,
+                 Patience::pause.count());
+  }
+  if (lookup.forbidden && !std::exchange(has_forbidden_, true)) {
+    spdlog::warn("{} answers HTTP 403, which is taken as a miss", name_);
+  }
   return lookup;
 }
 
@@ -45,10 +71,9 @@ bool RemoteServer::takes_uploads() {
 
 void RemoteServer::put(const Digest& key, const std::shared_ptr<const Spool::Parcel>& parcel) {
   uploads_.add(key, parcel->size(), [this, key, parcel] {
-    const auto upload = [&](RemoteConnection& connection, Deadline& deadline) {
-      connection.put(key, parcel->read(), deadline);
-    };
-    if (takes_uploads() && attempt(Direction::write, [&] { send(Direction::write, upload); })) {
+    bool stored = false;
+    if (takes_uploads() && attempt(Direction::write, [&] { stored = upload(key, *parcel); }) &&
+        stored) {
       counters_.add(Event::remote_write);
     }
   });
@@ -59,19 +84,44 @@ void RemoteServer::report_lost_upload(const std::exception& error) {
   spdlog::warn("an entry is not uploaded to {}: {}", name_, error.what());
 }
 
-void RemoteServer::probe() {
-  fetch(Digest::of("nvcc-lite doctor"));
+RemoteServer::Lookup RemoteServer::probe() {
+  return fetch(Digest::of("nvcc-lite doctor"));
 }
 
-std::optional<std::string> RemoteServer::fetch(const Digest& key) {
-  std::optional<std::string> entry;
+RemoteServer::Lookup RemoteServer::fetch(const Digest& key) {
+  Lookup lookup{.answered = true};
   send(Direction::read, [&](RemoteConnection& connection, Deadline& deadline) {
     Download download(key);
-    if (connection.get(key, download, deadline)) {
-      entry = download.finish();
+    const Found found = connection.get(key, download, deadline);
+    lookup.forbidden = found == Found::forbidden;
+    if (found == Found::yes) {
+      lookup.entry = download.finish();
     }
   });
-  return entry;
+  return lookup;
+}
+
+bool RemoteServer::upload(const Digest& key, const Spool::Parcel& parcel) {
+  for (bool is_retry = false;; is_retry = true) {
+    std::unique_lock lock(mutex_);
+    const Breaker::Time resume = uploads_resume_;
+    lock.unlock();
+    std::this_thread::sleep_until(resume);
+    try {
+      bool stored = false;
+      send(Direction::write, [&](RemoteConnection& connection, Deadline& deadline) {
+        stored = connection.put(key, parcel.read(), deadline);
+      });
+      return stored;
+    } catch (const RemoteFailure& failure) {
+      if (is_retry || failure.retry_after.count() == 0 ||
+          failure.retry_after > longest_upload_wait) {
+        throw;
+      }
+      lock.lock();
+      uploads_resume_ = Deadline::Clock::now() + failure.retry_after;
+    }
+  }
 }
 
 void RemoteServer::send(Direction direction, const Request& request) {
@@ -100,33 +150,39 @@ void RemoteServer::send(Direction direction, const Request& request) {
 }
 
 bool RemoteServer::attempt(Direction direction, const std::function<void()>& action) {
-  const bool reading = direction == Direction::read;
-  Breaker& breaker = reading ? reads_ : writes_;
+  Breaker& breaker = direction == Direction::read ? reads_ : writes_;
   if (const std::lock_guard lock(mutex_); !breaker.admit(Deadline::Clock::now())) {
     return false;
   }
   try {
     action();
-  } catch (const std::exception& error) {
     const std::lock_guard lock(mutex_);
-    if (breaker.is_listening()) {
-      counters_.add(Event::remote_error);
-      if (kind_of(error) == RemoteFailure::Kind::timeout) {
-        counters_.add(Event::remote_timeout);
-      }
-      spdlog::warn("cannot {} {}: {}", reading ? "read from" : "write to", name_, error.what());
-      const auto pause = breaker.failed(kind_of(error), Deadline::Clock::now());
-      if (pause.count() > 0) {
-        idle_.clear();
-        spdlog::warn("{} gets no {} for {} s", name_, reading ? "requests" : "uploads",
-                     pause.count());
-      }
-    }
-    return false;
+    breaker.succeeded();
+    return true;
+  } catch (const RemoteFailure& failure) {
+    report_failure(direction, failure);
+  } catch (const std::exception& error) {
+    report_failure(direction, {RemoteFailure::Kind::broken, error.what()});
   }
+  return false;
+}
+
+void RemoteServer::report_failure(Direction direction, const RemoteFailure& failure) {
+  const bool reading = direction == Direction::read;
+  Breaker& breaker = reading ? reads_ : writes_;
   const std::lock_guard lock(mutex_);
-  breaker.succeeded();
-  return true;
+  if (!breaker.is_listening()) {
+    return;
+  }
+  counters_.add(Event::remote_error);
+  if (failure.kind == RemoteFailure::Kind::timeout) {
+    counters_.add(Event::remote_timeout);
+  }
+  spdlog::warn("cannot {} {}: {}", reading ? "read from" : "write to", name_, failure.what());
+  if (const auto pause = breaker.failed(failure, Deadline::Clock::now()); pause.count() > 0) {
+    idle_.clear();
+    spdlog::warn("{} gets no {} for {} s", name_, reading ? "requests" : "uploads", pause.count());
+  }
 }
 
 } // namespace nvcc_lite

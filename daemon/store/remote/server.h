@@ -4,6 +4,7 @@
 #include "common/counters.h"
 #include "store/remote/backend.h"
 #include "store/remote/breaker.h"
+#include "store/remote/patience.h"
 #include "store/remote/spool.h"
 #include "store/remote/upload_queue.h"
 
@@ -14,6 +15,7 @@ class RemoteServer {
 public:
   struct Lookup {
     bool answered = false;
+    bool forbidden = false;
     std::optional<std::string> entry{};
   };
 
@@ -23,7 +25,7 @@ public:
   bool takes_uploads();
   void put(const Digest& key, const std::shared_ptr<const Spool::Parcel>& parcel);
   void report_lost_upload(const std::exception& error);
-  void probe();
+  Lookup probe();
 
   const std::string& name() const { return name_; } // Without credentials.
   UploadQueue& uploads() { return uploads_; }
@@ -31,7 +33,9 @@ public:
 private:
   using Request = std::function<void(RemoteConnection&, Deadline&)>;
 
-  std::optional<std::string> fetch(const Digest& key);
+  Lookup fetch(const Digest& key);
+  bool upload(const Digest& key, const Spool::Parcel& parcel);
+  void report_failure(Direction direction, const RemoteFailure& failure);
   void send(Direction direction, const Request& request);
   bool attempt(Direction direction, const std::function<void()>& action);
 
@@ -45,6 +49,9 @@ private:
   // A server that refuses uploads is still read. One that cannot be read gets no uploads.
   Breaker reads_;
   Breaker writes_;
+  Patience patience_;
+  Breaker::Time uploads_resume_{};
+  bool has_forbidden_ = false;
 
   UploadQueue uploads_; // Last, since its threads use the rest.
 };

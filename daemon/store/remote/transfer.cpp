@@ -12,12 +12,6 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t max_unchecked_bytes = 64 << 10;
 
-Deadline::Clock::duration data_timeout(const RemoteSpec& spec) {
-  // A helper is silent while it fetches a whole entry, or while it starts.
-  const bool helped = spec.kind == RemoteKind::helper || spec.kind == RemoteKind::running_helper;
-  return spec.data_timeout.value_or(helped ? 10s : 3s);
-}
-
 bool starts_as_entry(const Digest& key, std::string_view bytes) {
   constexpr std::size_t up_to_checksum = 5 + sizeof(Digest);
   return bytes.starts_with(seal_entry(key, "", 1).substr(0, up_to_checksum));
@@ -31,13 +25,28 @@ RemoteFailure damaged(const Digest& key) {
 
 // Bytes that are sent may still be in buffers on the way, so an upload can save up some time.
 Deadline::Deadline(const RemoteSpec& spec, Direction direction)
-    : step_(data_timeout(spec)), max_credit_(step_ * (direction == Direction::write ? 4 : 1)),
-      end_(Clock::now() + spec.request_timeout),
+    : stride_(spec.data_timeout || spec.request_timeout ? 1 : stride),
+      step_(spec.data_timeout.value_or(10s)),
+      max_credit_(step_ * (direction == Direction::write ? 4 : 1)),
+      end_(Clock::now() + spec.request_timeout.value_or(1min)),
       next_(Clock::now() + std::max<Clock::duration>(step_, spec.connect_timeout.value_or(0s))) {}
 
+Deadline Deadline::within(std::optional<RemoteSpec::Duration> limit) const {
+  Deadline part = *this;
+  if (limit && Clock::now() + *limit < end_) {
+    part.end_ = Clock::now() + *limit;
+    part.end_reason_ = "connecting took too long (or raise @connect-timeout)";
+  }
+  return part;
+}
+
 void Deadline::moved(std::size_t bytes) {
-  for (bytes_ += bytes; bytes_ >= stride; bytes_ -= stride) {
-    next_ = std::min(next_ + step_, Clock::now() + max_credit_);
+  const Clock::time_point now = Clock::now();
+  if (const std::size_t before = std::exchange(bytes_, bytes_ + bytes);
+      bytes_ / stride_ > before / stride_) {
+    const auto strides =
+        static_cast<int>(std::min<std::size_t>(bytes_ / stride - before / stride, 4));
+    next_ = std::clamp(next_ + step_ * strides, now + step_, now + max_credit_);
   }
 }
 
@@ -46,7 +55,7 @@ int Deadline::milliseconds_left() const {
   if (left <= 0s) {
     throw RemoteFailure(RemoteFailure::Kind::timeout,
                         next_ < end_ ? "it is silent or too slow (or raise data-timeout)"
-                                     : "the request took too long (or raise request-timeout)");
+                                     : end_reason_);
   }
   return static_cast<int>(
       std::chrono::ceil<std::chrono::milliseconds>(std::min<Clock::duration>(left, 1h)).count());

@@ -19,21 +19,26 @@ struct RemoteFailure : std::runtime_error {
     timeout,
   };
 
-  RemoteFailure(Kind its_kind, const std::string& what) : runtime_error(what), kind(its_kind) {}
+  RemoteFailure(Kind its_kind, const std::string& what, std::chrono::seconds wait = {})
+      : runtime_error(what), kind(its_kind), retry_after(wait) {}
 
   Kind kind;
+  std::chrono::seconds retry_after; // How long the server asked to be left alone, or zero.
 };
 
 enum class Direction : std::uint8_t { read, write };
 
-// A request must end, or move another `stride` bytes, within each data time-out. So a server that
-// trickles is given up as soon as a silent one, and a large entry still has the time it needs.
+// As in ccache, any byte restarts the data time-out. Where the user has set no time-out, it takes
+// `stride` bytes, so that a server that trickles is given up as soon as a silent one.
 class Deadline {
 public:
   using Clock = std::chrono::steady_clock;
   static constexpr std::size_t stride = 256 << 10;
 
   Deadline(const RemoteSpec& spec, Direction direction);
+
+  // A copy for one part of the request, which has a limit of its own.
+  Deadline within(std::optional<RemoteSpec::Duration> limit) const;
 
   void moved(std::size_t bytes);
   int milliseconds_left() const; // Throws RemoteFailure if there are none.
@@ -42,9 +47,11 @@ public:
   void run(std::function<void()> work) const;
 
 private:
+  std::size_t stride_;
   Clock::duration step_;
   Clock::duration max_credit_;
   Clock::time_point end_;
+  const char* end_reason_ = "the request took too long (or raise request-timeout)";
   Clock::time_point next_;
   std::size_t bytes_ = 0;
 };
