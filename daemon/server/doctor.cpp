@@ -37,6 +37,12 @@ std::vector<Finding> examine(Job& job, RemotePool& remotes) {
       {"machine", Level::ok,
        fmt::format("{} cores and {} of free memory", usable_cores(), format_size(free_memory()))});
   for (const RemotePool::Probe& probe : remotes.probe(settings, job.request.environment)) {
+    if (probe.forbids) {
+      findings.push_back(
+          {"remote", Level::note, probe.url + " answers HTTP 403 for a missing key",
+           "S3 does so without the right to list; elsewhere, check the credentials"});
+      continue;
+    }
     findings.push_back(probe.problem
                            ? Finding{"remote", Level::problem, probe.url + ": " + *probe.problem,
                                      "check the server and remote_storage; builds go on without it"}

@@ -33,8 +33,8 @@ Findings check_settings(const SalvagedConfig& salvaged) {
   const Config& config = salvaged.config;
   Findings findings;
   for (const std::string& error : salvaged.errors) {
-    findings.push_back({"settings", Level::problem, error,
-                        "correct it there; until then every compile stops with this error"});
+    findings.push_back(
+        {"settings", Level::problem, error, "correct it there; until then nothing is cached"});
   }
   for (const std::string& notice : config.notices) {
     findings.push_back({"settings", Level::note, notice});
