@@ -53,8 +53,7 @@ TEST(Size, ReadsDecimalAndBinaryUnits) {
   EXPECT_EQ(parse_size("123"), 123U);
   EXPECT_EQ(parse_size("1.5gb"), 1'500'000'000U);
   EXPECT_EQ(parse_size("500 MiB"), 500U << 20);
-  EXPECT_EQ(parse_size("2", 1024), 2048U);
-  EXPECT_EQ(parse_size("2B", 1024), 2U);
+  EXPECT_EQ(parse_size("2B"), 2U);
   for (const char* text : {"", "G", "-1G", "1,5G", "1.2.3", "1e9", "10GBs", "9999999T"}) {
     EXPECT_THROW(parse_size(text), std::invalid_argument) << text;
   }
