@@ -28,10 +28,11 @@ struct Option {
 
   bool is_secret() const { return is_one_of(key, {"bearer-token", "header"}); }
   bool is_harmless() const {
-    return is_one_of(key, {"anonymous", "connect-timeout", "data-timeout", "expiration", "helper",
-                           "idle-timeout", "keep-alive", "key-prefix", "layout",
-                           "operation-timeout", "profile", "read-only", "region", "request-timeout",
-                           "shards", "share-hits", "umask", "update-mtime", "virtual-host"});
+    return is_one_of(key, {"anonymous",  "connect-timeout", "data-timeout",      "encryption",
+                           "expiration", "helper",          "idle-timeout",      "keep-alive",
+                           "key-prefix", "layout",          "operation-timeout", "profile",
+                           "read-only",  "region",          "request-timeout",   "shards",
+                           "share-hits", "umask",           "update-mtime",      "virtual-host"});
   }
   bool is_older_attribute() const {
     return is_secret() || is_one_of(key, {"connect-timeout", "keep-alive", "layout",
@@ -161,6 +162,9 @@ void read_attribute(const std::string& key, const std::string& value, RemoteSpec
     spec.s3.region = value;
   } else if (key == "profile" && s3) {
     spec.s3.profile = value;
+  } else if (key == "encryption" && s3) {
+    require(value == "AES256" || value == "aws:kms", "expected AES256 or aws:kms");
+    spec.s3.encryption = value;
   } else if (key == "anonymous" && s3) {
     spec.s3.anonymous = read_switch(value);
     spec.read_only |= spec.s3.anonymous;

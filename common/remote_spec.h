@@ -30,6 +30,7 @@ struct S3Options {
   std::string endpoint;
   std::string region;
   std::string profile;
+  std::string encryption;
   bool anonymous = false;
   std::optional<bool> virtual_host; // Whether the bucket is named in the host, or in the path.
 };

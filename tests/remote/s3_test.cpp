@@ -46,6 +46,14 @@ TEST_F(S3, HoldsEntriesAndNamesEachRefusal) {
   expect_failing("s3://bucket" + server, "InvalidAccessKeyId");
 }
 
+TEST_F(S3, AsksForEncryption) {
+  log_in("root", secret);
+  expect_working("s3://bucket @layout=flat @encryption=aws:kms" + server);
+  EXPECT_THAT(
+      minio->ask("s3", "/bucket/" + name(1), "-I -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD'"),
+      HasSubstr("arn:aws:kms:own"));
+}
+
 TEST_F(S3, TakesSessionTokensFromTheEnvironmentOrAProfile) {
   const std::string session = minio->ask("sts", "/", "-d 'Action=AssumeRole&Version=2011-06-15'");
   const std::string id = element(session, "AccessKeyId");

@@ -133,7 +133,9 @@ Nginx::Nginx(const Sandbox& box) {
 Minio::Minio(const Sandbox& box) : box_(box) {
   box.must("mkdir -p minio/bucket");
   program.start(box,
-                "env MINIO_ROOT_USER=root MINIO_ROOT_PASSWORD=" + secret +
+                "env MINIO_KMS_SECRET_KEY=own:$(openssl rand -base64 32) MINIO_ROOT_USER=root "
+                "MINIO_ROOT_PASSWORD=" +
+                    secret +
                     " MINIO_BROWSER=off MINIO_UPDATE=off MINIO_SITE_REGION=moon-1 MINIO_CI_CD=1 "
                     "minio server --quiet --certs-dir certs --address " +
                     port.address() + " minio",

@@ -117,7 +117,11 @@ HttpClient::HttpClient(RemoteUrl server, const Endpoint& endpoint) : url_(std::m
 
 void HttpClient::add_header(const std::string& line) {
   headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
-  set(CURLOPT_HTTPHEADER, headers_.get());
+  add_upload_header(line);
+}
+
+void HttpClient::add_upload_header(const std::string& line) {
+  upload_headers_.reset(curl_slist_append(upload_headers_.release(), line.c_str()));
 }
 
 void HttpClient::sign_for_s3(const std::string& region, const std::string& key_id,
@@ -164,6 +168,7 @@ HttpAnswer HttpClient::request(const char* method, const std::string& path, cons
   Exchange exchange{easy_.get(), deadline, entry};
   set(CURLOPT_URL, address.c_str());
   set(CURLOPT_CUSTOMREQUEST, method);
+  set(CURLOPT_HTTPHEADER, (body != nullptr ? upload_headers_ : headers_).get());
   if (body != nullptr) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
     set(CURLOPT_POSTFIELDS, body->data());

@@ -23,6 +23,7 @@ public:
   HttpClient(RemoteUrl server, const Endpoint& endpoint);
 
   void add_header(const std::string& line);
+  void add_upload_header(const std::string& line);
   void sign_for_s3(const std::string& region, const std::string& key_id, const std::string& key);
 
   HttpAnswer get(const std::string& path, Download& entry, Deadline& deadline);
@@ -30,6 +31,8 @@ public:
   HttpAnswer make_folder(const std::string& path, Deadline& deadline);
 
 private:
+  using Headers = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
+
   template <typename Value>
   void set(CURLoption option, Value value) {
     curl_easy_setopt(easy_.get(), option, value);
@@ -41,7 +44,8 @@ private:
   CURLcode perform(const Deadline& deadline);
 
   RemoteUrl url_;
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
+  Headers headers_{nullptr, curl_slist_free_all};
+  Headers upload_headers_{nullptr, curl_slist_free_all}; // With all of the others.
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{nullptr, curl_multi_cleanup};
   std::unique_ptr<CURL, void (*)(CURL*)> easy_{nullptr, curl_easy_cleanup};
 };

@@ -39,6 +39,9 @@ public:
   S3Connection(const Endpoint& endpoint, const S3Access& access)
       : folder_(access.folder.path), layout_(endpoint.spec.layout),
         client_(access.folder, endpoint) {
+    if (const std::string& method = endpoint.spec.s3.encryption; !method.empty()) {
+      client_.add_upload_header("x-amz-server-side-encryption: " + method);
+    }
     if (const std::optional<S3Keys>& keys = access.keys) {
       client_.sign_for_s3(access.region, keys->id, keys->secret);
       if (!keys->session_token.empty()) {
