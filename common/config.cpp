@@ -91,7 +91,7 @@ void complete(Config& config, const Environment& environment) {
     const std::string temporary = environment.get("TMPDIR");
     settings.temp_dir = temporary.starts_with('/') ? temporary : "/tmp";
   }
-  if (const std::string caches = xdg_folder(environment, "XDG_CACHE_HOME", ".cache");
+  if (const std::string caches = user_caches_folder(environment);
       settings.cache_dir.empty() && !caches.empty()) {
     settings.cache_dir = caches + "/nvcc-lite";
   }
@@ -134,6 +134,14 @@ std::string user_config_path(const Environment& environment) {
   }
   const std::string folder = xdg_folder(environment, "XDG_CONFIG_HOME", ".config");
   return folder.empty() ? "" : folder + "/nvcc-lite/nvcc-lite.conf";
+}
+
+std::string user_caches_folder(const Environment& environment) {
+  return xdg_folder(environment, "XDG_CACHE_HOME", ".cache");
+}
+
+bool holds_cache(const std::string& folder) {
+  return access(CacheLayout(folder).root.c_str(), F_OK) == 0;
 }
 
 SalvagedConfig salvage_config(const Environment& environment, const std::string& folder,

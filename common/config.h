@@ -31,6 +31,12 @@ struct Config {
 
 std::string user_config_path(const Environment& environment);
 
+// The folder that holds each tool's default cache; empty if there is no home.
+std::string user_caches_folder(const Environment& environment);
+
+// Whether nvcc-lite has used the folder as its cache.
+bool holds_cache(const std::string& folder);
+
 // From strongest to weakest: the environment, the nearest project file at or above `folder`, the
 // user's file, `inherited` (another tool's settings, already applied), the defaults.
 // Throws ConfigError.

@@ -24,3 +24,4 @@ endfunction()
 
 lite_links(compilers nvcc gcc g++ cc c++ clang clang++)
 lite_links(ccache ccache)
+lite_links(sccache sccache)

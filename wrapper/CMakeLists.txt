@@ -6,10 +6,13 @@ target_link_libraries(lite_wrapper PUBLIC lite_common fmt::fmt-header-only PRIVA
 
 add_subdirectory(ccache)
 add_subdirectory(commands)
+add_subdirectory(preload)
+add_subdirectory(sccache)
 
 add_executable(nvcc-lite main.cpp)
-target_link_libraries(nvcc-lite PRIVATE lite_ccache lite_wrapper)
+target_link_libraries(nvcc-lite PRIVATE lite_ccache lite_sccache lite_wrapper)
 set_target_properties(nvcc-lite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(nvcc-lite nvcc-lite-run)
 install(TARGETS nvcc-lite DESTINATION bin)
 
 # The shim starts once for every compile, and loading shared libraries would double that cost.

@@ -7,6 +7,7 @@
 #include "wrapper/commands/explain.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/commands/report.h"
+#include "wrapper/commands/run_command.h"
 #include "wrapper/commands/stats.h"
 
 #include <CLI/CLI.hpp>
@@ -14,15 +15,16 @@
 namespace nvcc_lite {
 namespace {
 
-constexpr std::array<std::string_view, 11> command_names{"stats",   "explain", "report", "doctor",
+constexpr std::array<std::string_view, 12> command_names{"stats",   "explain", "report", "doctor",
                                                          "config",  "status",  "stop",   "clear",
-                                                         "cleanup", "help",    "version"};
+                                                         "cleanup", "run",     "help",   "version"};
 
 constexpr const char* version_line = "nvcc-lite version " NVCC_LITE_VERSION;
 
 constexpr const char* introduction = R"(nvcc-lite: a compiler cache for CUDA, C and C++.
 
-Put it in front of the compiler:
+Put it in front of a build, or of the compiler:
+  nvcc-lite run -- make -j8
   nvcc-lite nvcc -c kernel.cu
   cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=nvcc-lite ...
 
@@ -36,7 +38,7 @@ constexpr const char* closing = R"(`nvcc-lite COMMAND --help` describes a comman
 The settings that matter most (`nvcc-lite config` lists them all):
   NVCC_LITE_DIR               The cache folder
   NVCC_LITE_MAX_SIZE          Its size limit, such as 20G
-  NVCC_LITE_REMOTE_STORAGE    A shared cache: file:, http(s):// or redis://
+  NVCC_LITE_REMOTE_STORAGE    A shared cache: file:, http(s)://, redis:// or s3://
 
 ccache's flags work too: -s (with -v or --verbose), -z, -p, -k, -o, -M, -F, -c, -C,
 --print-stats and --evict-older-than.)";
@@ -55,7 +57,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 bool abbreviates(std::string_view word, std::string_view command) {
-  return word.size() >= 4 && command.starts_with(word);
+  return word == command || (word.size() >= 4 && command.starts_with(word));
 }
 
 std::optional<std::string_view> nearest_command(std::string_view word) {
@@ -75,6 +77,7 @@ public:
     app_.require_subcommand(0, 1);
     app_.group("Commands");
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    add_run();
     add_stats();
     add_insight();
     add_config();
@@ -82,7 +85,13 @@ public:
     app_.footer(closing); // Last, since commands inherit it.
   }
 
-  int run(const Words& arguments) {
+  int run(Words arguments) {
+    // The build's own words are not for the parser, which would split "[a,b]" as a list.
+    if (arguments[0] == "run" && arguments.size() > 1 &&
+        (arguments[1] == "--" || !arguments[1].starts_with('-'))) {
+      build_.assign(arguments.begin() + (arguments[1] == "--" ? 2 : 1), arguments.end());
+      arguments.resize(1);
+    }
     try {
       app_.parse(Words(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::Success& request) {
@@ -96,6 +105,17 @@ public:
 
 private:
   Settings settings() const { return sources_.load(); }
+
+  void add_run() {
+    CLI::App* run =
+        app_.add_subcommand("run", "Run a build with its compilers cached: run -- make -j8");
+    run->callback([this] {
+      if (build_.empty()) {
+        throw CLI::ValidationError("the command is missing, as in: nvcc-lite run -- make");
+      }
+      status_ = run_build(sources_, build_);
+    });
+  }
 
   void add_stats() {
     CLI::App* stats = app_.add_subcommand("stats", "Show hit rates, time saved and cache size");
@@ -198,6 +218,7 @@ private:
   bool markdown_ = false;
   bool watch_ = false;
   bool zero_ = false;
+  Words build_;
   std::string subject_;
   std::string value_;
   std::optional<std::uint64_t> age_;

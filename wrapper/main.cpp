@@ -4,12 +4,22 @@
 #include "wrapper/ccache/command_line.h"
 #include "wrapper/commands.h"
 #include "wrapper/commands/launch.h"
+#include "wrapper/commands/run_command.h"
+#include "wrapper/sccache/command_line.h"
+#include "wrapper/sccache/started_server.h"
 #include "wrapper/shim.h"
 
 namespace nvcc_lite {
 namespace {
 
 using ccache::CalledAs;
+
+// A default in the bad value's place could empty a large cache, or upload from a pull request.
+int compile_without_cache(const CacheSettingError& error, const Words& command,
+                          const Environment& environment) {
+  say(std::string(error.what()) + "; compiling without the cache");
+  return run_compiler(command, environment);
+}
 
 // `words` are the KEY=VALUE settings that stood before the compiler's name.
 int compile(const Words& command, const Words& words, const Environment& environment,
@@ -22,16 +32,44 @@ int compile(const Words& command, const Words& words, const Environment& environ
     return run_shim(ccache::translate_call(command, effective.sources, environment),
                     effective.config, environment);
   } catch (const CacheSettingError& error) {
-    // A default in the bad value's place could empty a large cache, or upload from a pull request.
-    say(std::string(error.what()) + "; compiling without the cache");
     const ccache::Sources sources = ccache::gather(environment, current_folder(), words);
-    return run_compiler(ccache::translate_call(command, sources, environment), environment);
+    return compile_without_cache(error, ccache::translate_call(command, sources, environment),
+                                 environment);
+  }
+}
+
+int answer_as_sccache(Words arguments, const Environment& environment) {
+  if (arguments.size() > 1 && arguments[0] == "--") {
+    arguments.erase(arguments.begin());
+  } else if (arguments.empty() ||
+             (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
+    return sccache::run_options(arguments, environment);
+  }
+  const Launch launch = read_launch("sccache", arguments, environment);
+  if (environment.find(nested_variable)) {
+    return run_compiler(launch.command, environment);
+  }
+  try {
+    Config config = sccache::load_settings(environment);
+    for (const std::string& word : launch.settings) {
+      const std::size_t equals = word.find('=');
+      config.apply(
+          {normalize_key(word.substr(0, equals)), word.substr(equals + 1), "command line"});
+    }
+    config.review_remote_storage(environment);
+    return run_shim(launch.command, config, environment);
+  } catch (const CacheSettingError& error) {
+    return compile_without_cache(error, launch.command, environment);
   }
 }
 
 int dispatch(Words arguments) {
+  leave_build_run();
   const Environment environment = Environment::current();
   const std::string program(file_name(arguments.at(0)));
+  if (program == "sccache") {
+    return answer_as_sccache({arguments.begin() + 1, arguments.end()}, environment);
+  }
   if (program != "ccache" && !program.starts_with("nvcc-lite")) {
     arguments[0] = program;
     return compile(arguments, {}, environment, CalledAs::other);

@@ -6,4 +6,4 @@ add_library(lite_ccache STATIC
   sources.cpp
   statistics.cpp
   translation.cpp)
-target_link_libraries(lite_ccache PUBLIC lite_wrapper)
+target_link_libraries(lite_ccache PUBLIC lite_wrapper PRIVATE lite_sccache)

@@ -4,9 +4,8 @@
 #include "common/programs.h"
 #include "wrapper/ccache/conf_file.h"
 #include "wrapper/ccache/options.h"
+#include "wrapper/sccache/translation.h"
 #include "wrapper/shim.h"
-
-#include <unistd.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -103,10 +102,6 @@ void translate_setting(Config& config, const Assignment& setting, const Environm
   }
 }
 
-bool holds_cache(const std::string& folder) {
-  return access(CacheLayout(folder).root.c_str(), F_OK) == 0;
-}
-
 // Scripts archive ccache's default folder by name, and yet all names must agree on one cache. So
 // the name that is called first chooses between the two defaults, and the others follow it.
 bool takes_ccache_folder(const Sources& sources, CalledAs name) {
@@ -134,13 +129,15 @@ std::uint64_t parse_cache_size(std::string_view text) {
 
 Config translate(const Sources& sources, const Environment& environment, const std::string& folder,
                  CalledAs name) {
-  Config config;
+  Config config = name == CalledAs::ccache
+                      ? Config()
+                      : sccache::translate(environment, folder, sccache::CalledAs::other);
   config.notices = sources.notices;
   for (const auto& entry : sources.settings) {
     translate_setting(config, entry.second, environment, folder);
   }
   // A native base_dir turns hash_dir off unless that has an origin. ccache's leaves it on.
-  if (!config.settings.base_dir.empty()) {
+  if (!config.settings.base_dir.empty() && sources.settings.contains("base_dir")) {
     config.origins.try_emplace("hash_dir", config.origins.at("base_dir"));
   }
   if (config.settings.cache_dir.empty() && takes_ccache_folder(sources, name)) {

@@ -8,7 +8,8 @@ namespace nvcc_lite::ccache {
 
 enum class CalledAs : std::uint8_t { ccache, other };
 
-// The `inherited` argument of load_config. Throws ConfigError.
+// The `inherited` argument of load_config. Under another name than ccache, sccache's settings lie
+// below ccache's. Throws ConfigError.
 Config translate(const Sources& sources, const Environment& environment, const std::string& folder,
                  CalledAs name);
 

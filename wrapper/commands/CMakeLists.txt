@@ -11,6 +11,7 @@ target_sources(lite_wrapper PRIVATE
   json_views.cpp
   launch.cpp
   report.cpp
+  run_command.cpp
   stats.cpp
   tallies.cpp)
 

@@ -1,0 +1,148 @@
+#include "wrapper/commands/run_command.h"
+
+#include "common/files.h"
+#include "common/paths.h"
+#include "wrapper/commands/cache_admin.h"
+#include "wrapper/commands/counted_since.h"
+#include "wrapper/commands/format.h"
+#include "wrapper/commands/tallies.h"
+#include "wrapper/preload/hand_over.h"
+#include "wrapper/shim.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <filesystem>
+
+namespace nvcc_lite {
+namespace {
+
+constexpr std::string_view library_name = "nvcc-lite-run.so";
+constexpr const char* preload_separators = ": ";
+
+// A program that is built with AddressSanitizer refuses to start behind any preloaded library.
+constexpr std::string_view asan_option = "verify_asan_link_order=0";
+
+std::string library_path(const Settings& settings) {
+  const std::string path = std::string(folder_of(daemon_executable())).append(library_name);
+  if (!is_regular_file(path)) {
+    throw std::runtime_error(path + " is missing (install nvcc-lite again)");
+  }
+  if (path.find_first_of(preload_separators) == path.npos) {
+    return path;
+  }
+  // LD_PRELOAD has no quoting.
+  const std::string copy = absolute_in(private_folder(settings.runtime_dir), library_name);
+  replace_file(copy, read_file(path).value_or(""), 0700);
+  return copy;
+}
+
+Environment with_library(Environment environment, const Settings& settings) {
+  const auto add = [&](const char* variable, std::string_view item) {
+    const std::string before = environment.get(variable);
+    environment.set(variable, (before.empty() ? "" : before + ':').append(item));
+  };
+  add("LD_PRELOAD", library_path(settings));
+  add("ASAN_OPTIONS", asan_option);
+  environment.set(run_variable, std::filesystem::read_symlink("/proc/self/exe").native());
+  return environment;
+}
+
+void remove_item(const char* variable, const char* separators, std::string_view name) {
+  const char* value = std::getenv(variable);
+  Words items = split(value == nullptr ? "" : value, separators);
+  if (std::erase_if(items, [&](const std::string& item) { return file_name(item) == name; }) > 0) {
+    items.empty() ? unsetenv(variable) : setenv(variable, join(items, ":").c_str(), 1);
+  }
+}
+
+// The terminal sends Ctrl-C to the build by itself. A signal that is sent to this process alone,
+// as by a CI job's time-out, is passed on.
+int wait_for(const Words& command, const Environment& environment) {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+    sigaddset(&awaited, number);
+  }
+  std::signal(SIGCHLD, SIG_DFL); // If it were ignored, the build's status would be lost.
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &before);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t pid = 0;
+  const int error =
+      posix_spawnp(&pid, command[0].c_str(), nullptr, &attributes, to_exec_array(command).data(),
+                   to_exec_array(environment.entries).data());
+  posix_spawnattr_destroy(&attributes);
+  int status = 0;
+  while (error == 0 && waitpid(pid, &status, WNOHANG) == 0) {
+    siginfo_t signal{};
+    if (sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
+        signal.si_code != SI_KERNEL) {
+      kill(pid, signal.si_signo);
+    }
+  }
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (error != 0) {
+    throw std::system_error(error, std::generic_category(), command[0]);
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+// A fault in the cache must not change the build's status.
+Counters counters_now(const Settings& settings) {
+  try {
+    return read_statistics(settings).counters;
+  } catch (const std::runtime_error& error) {
+    say(error.what());
+    return {};
+  }
+}
+
+std::string summary(const Counters& counters, const Settings& settings) {
+  const Tally calls = tally_calls(counters);
+  const std::int64_t bypassed = counters.get(Outcome::bypass);
+  if (calls.total + bypassed == 0) {
+    return settings.disable || !settings.stats
+               ? "no compile was counted, since the setting disable is on, or stats is off"
+               : "no compile reached the cache (nothing was out of date, or the build clears its "
+                 "environment or runs in a container)";
+  }
+  const std::int64_t partial = counters.get(Outcome::partial);
+  return "hit rate " + format_percent(calls.hits, calls.total) + " (" + std::to_string(calls.hits) +
+         " of " + count_of(calls.total, "compile") +
+         (partial == 0 ? "" : ", and " + std::to_string(partial) + " in part") + "), " +
+         format_seconds(static_cast<double>(counters.get("saved_ms")) / 1000) +
+         " of CPU time saved" +
+         (bypassed == 0 ? "" : "; " + count_of(bypassed, "call") + " bypassed");
+}
+
+} // namespace
+
+int run_build(const ConfigSources& sources, const Words& command) {
+  const Settings settings = sources.salvage().config.settings;
+  const Environment environment = with_library(sources.environment, settings);
+  const Counters before = counters_now(settings);
+  int status = 0;
+  try {
+    status = wait_for(command, environment);
+  } catch (const std::system_error& error) {
+    say(error.what());
+    return error.code() == std::errc::no_such_file_or_directory ? 127 : 126;
+  }
+  say(summary(counted_since(counters_now(settings), before), settings));
+  return status;
+}
+
+void leave_build_run() {
+  if (std::getenv(run_variable) != nullptr) {
+    unsetenv(run_variable);
+    remove_item("LD_PRELOAD", preload_separators, library_name);
+    remove_item("ASAN_OPTIONS", ":", asan_option);
+  }
+}
+
+} // namespace nvcc_lite

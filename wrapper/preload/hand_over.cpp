@@ -1,0 +1,67 @@
+// The library that `nvcc-lite run` preloads. In a compiler, it runs the shim in the compiler's
+// place before main begins. It does nothing in any other program, and replaces no function.
+//
+// Links on PATH would miss a compiler that is named by its full path, and a launcher variable
+// misses a build that is configured already.
+#include "wrapper/preload/hand_over.h"
+
+#include <alloca.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <initializer_list>
+
+namespace nvcc_lite {
+namespace {
+
+const char* file_name(const char* path) {
+  const char* slash = std::strrchr(path, '/');
+  return slash == nullptr ? path : slash + 1;
+}
+
+// name := [target "-"] compiler ["-" version]
+bool is_compiler(const char* name) {
+  for (const char* part = name; part != nullptr; part = std::strchr(part, '-')) {
+    part += *part == '-' ? 1 : 0;
+    for (const char* compiler : {"nvcc", "gcc", "g++", "cc", "c++", "clang", "clang++"}) {
+      const std::size_t length = std::strlen(compiler);
+      if (std::strncmp(part, compiler, length) == 0 &&
+          part[length + std::strspn(part + length, "-.0123456789")] == '\0') {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+// glibc passes main's arguments to a constructor.
+[[gnu::constructor]] void hand_over(int count, char** arguments) {
+  char* shim = std::getenv(run_variable);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
+  char* path = reinterpret_cast<char*>(getauxval(AT_EXECFN));
+  // In a script, the first argument is the interpreter. The compiler that it calls is handed over.
+  if (shim == nullptr || path == nullptr || count < 1 || std::strchr(path, '/') == nullptr ||
+      std::strcmp(file_name(path), file_name(arguments[0])) != 0) {
+    return;
+  }
+  // Meson and many projects put any cache that they find in front. The shim takes its place.
+  const bool is_cache =
+      std::strcmp(file_name(path), "ccache") == 0 || std::strcmp(file_name(path), "sccache") == 0;
+  const int first = is_cache && count > 1 ? 1 : 0;
+  char* compiler = first == 0 ? path : arguments[first];
+  if (*compiler == '-' || !is_compiler(file_name(compiler))) {
+    return;
+  }
+  auto** command = static_cast<char**>(alloca((count + 2) * sizeof(char*)));
+  command[0] = shim;
+  command[1] = compiler;
+  for (int index = first + 1; index <= count; ++index) {
+    command[index - first + 1] = arguments[index];
+  }
+  execv(shim, command); // If this fails, the compiler goes on by itself.
+}
+
+} // namespace
+} // namespace nvcc_lite

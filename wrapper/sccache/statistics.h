@@ -1,0 +1,18 @@
+// The native counters in the two layouts of `sccache --show-stats`.
+#pragma once
+
+#include "common/settings.h"
+
+namespace nvcc_lite::sccache {
+
+// The release whose interface this folder follows.
+inline constexpr std::string_view interface_version = "0.11.0";
+
+enum class Layout : std::uint8_t { by_language, by_compiler, json };
+
+std::string show_statistics(const Settings& settings, Layout layout);
+
+// sccache's counts end with its server. The native ones go on, so their values are marked instead.
+void count_from_now(const Settings& settings);
+
+} // namespace nvcc_lite::sccache

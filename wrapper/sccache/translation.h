@@ -1,0 +1,15 @@
+// Turns sccache's settings into native ones, which nvcc-lite's own sources then override.
+#pragma once
+
+#include "common/config.h"
+
+namespace nvcc_lite::sccache {
+
+// Under another name, the settings may be meant for a real sccache that serves Rust. So nothing is
+// said there about those that cannot be honoured.
+enum class CalledAs : std::uint8_t { sccache, other };
+
+// The `inherited` argument of load_config. A bad value is left out, as sccache leaves it out.
+Config translate(const Environment& environment, const std::string& folder, CalledAs name);
+
+} // namespace nvcc_lite::sccache
