@@ -45,7 +45,7 @@ int answer_as_sccache(Words arguments, const Environment& environment) {
              (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
     return sccache::run_options(arguments, environment);
   }
-  const Launch launch = read_launch("sccache", arguments, environment);
+  const LaunchWords launch = read_launch("sccache", arguments, environment);
   if (environment.find(nested_variable)) {
     return run_compiler(launch.command, environment);
   }
@@ -72,6 +72,11 @@ int dispatch(Words arguments) {
   }
   if (program != "ccache" && !program.starts_with("nvcc-lite")) {
     arguments[0] = program;
+    // An nvcc that was not reached through a link calls this host compiler on temporary files,
+    // whose results could never be hit.
+    if (environment.find("_NVVM_BRANCH_")) {
+      return run_compiler(arguments, environment);
+    }
     return compile(arguments, {}, environment, CalledAs::other);
   }
   arguments.erase(arguments.begin());
@@ -87,7 +92,7 @@ int dispatch(Words arguments) {
   if (arguments.empty() || (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
     return ccache::run_options(arguments, environment, name);
   }
-  const Launch launch = read_launch(program, arguments, environment);
+  const LaunchWords launch = read_launch(program, arguments, environment);
   return compile(launch.command, launch.settings, environment, name);
 }
 

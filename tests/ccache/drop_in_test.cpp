@@ -51,6 +51,11 @@ TEST_F(DropIn, ALinkWithNoCompilerBehindItSaysSo) {
   EXPECT_THAT(result.err, HasSubstr("gcc-99: no such compiler"));
 }
 
+TEST_F(DropIn, AnNvccNamedByItsFullPathLeavesNothingInTheCache) {
+  must("nvcc=$(command -v nvcc) && PATH=$LINKS:$PATH $nvcc -c kernel.cu && test -s kernel.o");
+  EXPECT_EQ(counters().get(Outcome::miss), 0);
+}
+
 TEST_F(DropIn, MakeBuildsWithOneJobSlot) {
   write("Makefile", "program: a.o main.o kernel.o\n\tnvcc $^ -o $@\n"
                     "%.o: %.cu\n\tnvcc -c $<\nclean:\n\trm *.o program\n");

@@ -40,9 +40,9 @@ bool is_launcher_option(std::string_view word) {
   return word.substr(0, word.find('=')) == archs_option;
 }
 
-Launch read_launch(std::string_view program, const Words& arguments,
-                   const Environment& environment) {
-  Launch launch;
+LaunchWords read_launch(std::string_view program, const Words& arguments,
+                        const Environment& environment) {
+  LaunchWords launch;
   auto next = arguments.begin();
   while (next != arguments.end()) {
     const std::string& word = *next;

@@ -7,7 +7,7 @@
 
 namespace nvcc_lite {
 
-struct Launch {
+struct LaunchWords {
   Words settings{}; // As KEY=VALUE. The last one for a key wins.
   Words command{};
 };
@@ -19,7 +19,7 @@ bool is_setting_word(std::string_view word);
 bool is_launcher_option(std::string_view word);
 
 // `program` is the name that nvcc-lite was called by. Throws std::invalid_argument.
-Launch read_launch(std::string_view program, const Words& arguments,
-                   const Environment& environment);
+LaunchWords read_launch(std::string_view program, const Words& arguments,
+                        const Environment& environment);
 
 } // namespace nvcc_lite
