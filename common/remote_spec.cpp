@@ -214,7 +214,7 @@ void check_for_built_in(const RemoteUrl& url, RemoteKind kind) {
 
 // Returns whether `read` accepted the word.
 template <typename Read>
-bool try_word(std::size_t index, Words& problems, Read read) {
+bool try_word(std::size_t index, Words& problems, const Read& read) {
   try {
     read();
     return true;

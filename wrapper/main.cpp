@@ -63,6 +63,18 @@ int answer_as_sccache(Words arguments, const Environment& environment) {
   }
 }
 
+// A bad setting of ccache's stops no build under `run`. Each compile in it names the mistake.
+Config inherited_by(std::string_view command, const Environment& environment) {
+  try {
+    return ccache::inherited_config(environment);
+  } catch (const CacheSettingError&) {
+    if (command != "run") {
+      throw;
+    }
+    return {};
+  }
+}
+
 int dispatch(Words arguments) {
   leave_build_run();
   const Environment environment = Environment::current();
@@ -86,7 +98,7 @@ int dispatch(Words arguments) {
       return run_command(arguments, environment, {});
     }
     if (!arguments[0].starts_with('-') && is_command(arguments[0])) {
-      return run_command(arguments, environment, ccache::inherited_config(environment));
+      return run_command(arguments, environment, inherited_by(arguments[0], environment));
     }
   }
   if (arguments.empty() || (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {

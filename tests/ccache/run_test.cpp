@@ -62,6 +62,7 @@ TEST_F(RunCommand, KeepsTheCommandsWordsStreamsAndStatus) {
   EXPECT_EQ(ran.status, 7);
   EXPECT_EQ(ran.out, "in\n<[a,b]><><--><--help>");
   EXPECT_EQ(run("nvcc-lite run -- no-such-command").status, 127);
+  must("CCACHE_MAXSIZE=lots nvcc-lite run -- gcc -c p/a.c && test -s a.o");
   EXPECT_THAT(run("nvcc-lite run --").err, HasSubstr("the command is missing"));
   EXPECT_EQ(
       run("nvcc-lite run -- sh -c 'trap \"exit 9\" TERM; kill $PPID; while :; do sleep 0.05; done'")

@@ -66,11 +66,12 @@ TEST_F(Sccache, WebDavGetsALoginOrAToken) {
   for (const std::string& variables :
        Words{"", "SCCACHE_WEBDAV_USERNAME=ci SCCACHE_WEBDAV_PASSWORD=" + secret +
                      " SCCACHE_WEBDAV_ENDPOINT=" + nginx.url("/login")}) {
-    must("export " + variables +
-         " SCCACHE_DIR; for runner in 1 2; do SCCACHE_DIR=$(mktemp -d); sccache --start-server; "
-         "sccache gcc -c a.c; "
-         "grep -r " +
-         secret + " ../nvcc-lite-*; sccache --stop-server; done >shown");
+    environment.set("WORD", secret);
+    must("export " + variables + R"( SCCACHE_DIR
+      for runner in 1 2; do
+        SCCACHE_DIR=$(mktemp -d)
+        sccache --start-server; sccache gcc -c a.c; grep -rh $WORD ../nvcc-lite-* -a; sccache --stop-server
+      done >shown)");
     EXPECT_THAT(read("shown"), ::testing::ContainsRegex("Cache hits +0\n.*Cache hits +1\n"));
     EXPECT_THAT(read("shown"), Not(HasSubstr(secret)));
   }

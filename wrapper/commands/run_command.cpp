@@ -25,7 +25,7 @@ constexpr const char* preload_separators = ": ";
 constexpr std::string_view asan_option = "verify_asan_link_order=0";
 
 std::string library_path(const Settings& settings) {
-  const std::string path = std::string(folder_of(daemon_executable())).append(library_name);
+  std::string path = std::string(folder_of(daemon_executable())).append(library_name);
   if (!is_regular_file(path)) {
     throw std::runtime_error(path + " is missing (install nvcc-lite again)");
   }
@@ -33,7 +33,7 @@ std::string library_path(const Settings& settings) {
     return path;
   }
   // LD_PRELOAD has no quoting.
-  const std::string copy = absolute_in(private_folder(settings.runtime_dir), library_name);
+  std::string copy = absolute_in(private_folder(settings.runtime_dir), library_name);
   replace_file(copy, read_file(path).value_or(""), 0700);
   return copy;
 }
