@@ -41,7 +41,7 @@ class Launcher:
         cache = str(folder / "cache")
         self.environment.update(
             CCACHE_DIR=cache, SCCACHE_DIR=cache, NVCC_LITE_DIR=cache, NVCC_LITE_JOBS=str(jobs),
-            SCCACHE_SERVER_PORT=str(free_port()), NVCC_LITE_IDLE_WORK="false")
+            SCCACHE_SERVER_PORT=str(free_port()))
 
     def command(self, *words):
         return subprocess.run(self.prefix + list(words), env=self.environment, check=False,

@@ -11,27 +11,27 @@ class Target:
     figure: str
     ratio: float
     peers: tuple = tuple(PEERS)
-    peer_figure: str = ""  # Where the peers' comparable figure has another name.
     charted: bool = False
 
 
 TARGETS = [
-    Target("Second checkout, no settings", "second checkout", 0.05, charted=True),
-    Target("One arch after a full build", "one arch", 0.1, charted=True),
-    Target("Comment in a shared header", "comment", 0.3, charted=True),
+    Target("Second checkout, no settings", "second checkout", 0.002, charted=True),
+    Target("One arch after a full build", "one arch", 0.02, charted=True),
+    Target("Comment in a shared header", "comment", 0.15, charted=True),
     Target("The same, with host -g", "comment with -g", 0.55, charted=True),
-    Target("Host edit, whole project", "host edit", 0.7, charted=True),
-    Target("Kernel edit, whole project", "kernel edit", 0.85, charted=True),
-    Target("Cold, whole project", "cold", 0.95, charted=True),
-    Target("Host edit, CUTLASS unit, after idle work", "unit's host edit after idle", 0.35,
-           peer_figure="unit's first host edit"),
-    Target("The same, first edit on a restored cache", "unit's first host edit", 0.35),
+    Target("Unused helper in a shared header", "unused helper", 0.25, charted=True),
+    Target("Host edit, whole project", "host edit", 0.55, charted=True),
+    Target("Kernel edit, whole project", "kernel edit", 0.8, charted=True),
+    Target("One more arch", "one more arch", 0.65, charted=True),
+    Target("Cold, whole project", "cold", 0.85, charted=True),
+    Target("First host edit of the CUTLASS unit", "unit's first host edit", 0.35),
     Target("The same, later edits", "unit's next host edit", 0.35),
     Target("Whole-result hit", "hit", 0.5, ("ccache",)),
+    Target("A typo in the Thrust unit", "typo", 1.2, ("plain",)),
     Target("Cold units with kernels, CPU time", "cold CPU", 1.03, ("plain",)),
     Target("One cold unit, idle cores, against --threads 0", "idle cores", 1, ("plain",)),
-    Target("Kernel-free, direct route, CPU time", "direct route", 1 / 4, ("plain",)),
-    Target("Kernel-free, through cudafe++, CPU time", "split route", 1 / 1.7, ("plain",)),
+    Target("Kernel-free with no device code, CPU time", "direct route", 1 / 4, ("plain",)),
+    Target("Kernel-free with device functions, CPU time", "split route", 1 / 1.7, ("plain",)),
     Target("Cold, trimmed to the last arch", "trimmed to the last", 1, ("plain",)),
     Target("Cold, trimmed to another arch", "trimmed to another", 1.4, ("plain",)),
     Target("Fresh runner, warm Redis, against nvcc", "fresh runner", 0.05, ("plain",)),
@@ -45,7 +45,7 @@ MAX_DAEMON_MEGABYTES = 150
 def rows(figures):
     for target in TARGETS:
         ours = figures.get(target.figure, {}).get("nvcc-lite")
-        theirs = figures.get(target.peer_figure or target.figure, {})
+        theirs = figures.get( target.figure, {})
         rivals = [theirs[peer] for peer in target.peers if peer in theirs]
         if ours is not None and rivals:
             yield target, theirs, ours, ours / min(rivals)

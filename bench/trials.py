@@ -65,6 +65,8 @@ def prepared(launcher, units):
 def edits(launcher, checkout):
     first = checkout("first")
     yield "cold", launcher.build(first.units(MIXED)).wall
+    first.edit("inline void check(", "inline int unused_helper(int x) { return 2 * x; }\n\ninline void check(")
+    yield "unused helper", launcher.build(first.units(MIXED)).wall
     first.edit("host_limit = 1000", "host_limit = 2000")
     yield "host edit", launcher.build(first.units(MIXED)).wall
     first.edit("kernel_factor = 2.0F", "kernel_factor = 3.0F")
@@ -78,6 +80,23 @@ def same_code(launcher, checkout):
     yield "second checkout", launcher.build(second.units(MIXED)).wall
     first.add_comment()
     yield "comment", launcher.build(first.units(MIXED)).wall
+
+
+def more_archs(launcher, checkout):
+    first = checkout("first")
+    yield prepared(launcher, first.units(MIXED, ARCHS[:-1]))
+    yield "one more arch", launcher.build(first.units(MIXED)).wall
+
+
+def typo(launcher, checkout):
+    first = checkout("first")
+    units = first.units(["thrust_sort"])
+    first.edit("host_limit = 1000", "host_limit = mistyped")
+    started = time.perf_counter()
+    try:
+        launcher.run(units[0])
+    except RuntimeError:
+        yield "typo", time.perf_counter() - started
 
 
 def debug_comment(launcher, checkout):
@@ -96,16 +115,6 @@ def optimiser_bound(launcher, checkout):
     yield "unit's first host edit", launcher.build(units).wall
     first.edit("host_limit = 2000", "host_limit = 3000")
     yield "unit's next host edit", launcher.build(units).wall
-
-
-def after_idle(launcher, checkout):
-    first = checkout("first")
-    launcher.environment["NVCC_LITE_IDLE_WORK"] = "true"
-    launcher.build(first.units(["cutlass_gemm"]))
-    while launcher.status()["idle_tasks"] > 0:
-        time.sleep(0.5)
-    first.edit("host_limit = 1000", "host_limit = 2000")
-    yield "unit's host edit after idle", launcher.build(first.units(["cutlass_gemm"])).wall
 
 
 def cold_cpu(launcher, checkout):
@@ -197,10 +206,11 @@ TRIALS = [
     Trial(same_code, EVERYONE, 2),
     Trial(optimiser_bound, EVERYONE, 1),
     Trial(debug_comment, EVERYONE, 2),
-    Trial(after_idle, ["nvcc-lite"], 1),
+    Trial(more_archs, EVERYONE, 2),
     Trial(trimmed, ["plain", "nvcc-lite"], 1),
     Trial(cold_cpu, ["plain", "nvcc-lite"], 2),
     Trial(fresh_runner, ["plain", "sccache", "nvcc-lite"], 2),
+    Trial(typo, ["plain", "nvcc-lite"], 2),
     Trial(hits, ["ccache", "nvcc-lite"], 2),
     Trial(idle_cores, ["plain", "nvcc-lite"], ALL_CORES),
     Trial(daemon_memory, ["nvcc-lite"], ALL_CORES),

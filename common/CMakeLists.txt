@@ -6,6 +6,7 @@ add_library(lite_common STATIC
   environment.cpp
   files.cpp
   journal.cpp
+  make_jobs.cpp
   paths.cpp
   programs.cpp
   protocol.cpp
@@ -14,6 +15,7 @@ add_library(lite_common STATIC
   remote_spec.cpp
   remote_url.cpp
   settings.cpp
+  surroundings.cpp
   text.cpp)
 target_include_directories(lite_common PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(lite_common PUBLIC

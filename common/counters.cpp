@@ -45,6 +45,9 @@ void Counters::add(const CompileRecord& record) {
   }
   add(counter_name("route", record.route));
   add("saved_ms", std::llround(record.saved_seconds * 1000));
+  if (!record.unpruned.empty()) {
+    add("pruning_fallbacks");
+  }
   if (!record.trimmed.empty()) {
     add("trimmed_units");
   }

@@ -4,7 +4,7 @@
 //
 //   calls.OUTCOME            bypass.REASON           route.ROUTE          trimmed_units
 //   step.NAME.hits|misses    arch.ARCH.hits|misses   fingerprint_reuses   saved_ms
-//   and the names of `Event`, and zeroed_at (seconds since the epoch)
+//   pruning_fallbacks, the names of `Event`, and zeroed_at (seconds since the epoch)
 #pragma once
 
 #include "common/record.h"

@@ -47,6 +47,10 @@ void visit_call(Call& record, Visit visit) {
   visit("saved_seconds", record.saved_seconds);
   visit("verified", record.verified);
   visit("device_linked", record.device_linked);
+  visit("tokens", record.tokens);
+  visit("kept_tokens", record.kept_tokens);
+  visit("unpruned", record.unpruned);
+  visit("changed", record.changed);
 }
 
 struct FieldWriter {

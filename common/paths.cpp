@@ -34,6 +34,11 @@ std::string absolute_in(std::string_view folder, std::string_view path) {
   return std::string(folder).append(folder.ends_with('/') ? "" : "/").append(path);
 }
 
+bool is_within(std::string_view path, std::string_view folder) {
+  folder = folder.substr(0, folder.find_last_not_of('/') + 1);
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
 std::string normal_path(std::string_view folder, std::string_view path) {
   return std::filesystem::path(absolute_in(folder, path)).lexically_normal();
 }
@@ -77,14 +82,24 @@ DaemonAddress::DaemonAddress(const Settings& settings) {
   if (settings.cache_dir.empty()) {
     throw std::runtime_error("there is no cache folder (set NVCC_LITE_DIR or HOME)");
   }
-  struct stat mounts {};
-  stat("/proc/self/ns/mnt", &mounts);
-  const std::string identity = settings.cache_dir + '\n' + std::string(protocol_version) + '\n' +
-                               std::to_string(mounts.st_ino) + '\n' + std::to_string(getegid());
-  const std::string base = private_folder(settings.runtime_dir) + '/' +
-                           std::to_string(std::hash<std::string>()(identity));
-  socket = base + ".sock";
+  const auto hash = [](const std::string& text) {
+    return std::to_string(std::hash<std::string>()(text) >> 24);
+  };
+  const std::string cache =
+      settings.cache_dir + '\n' + std::string(protocol_version) + '\n' + file_system_identity();
+  const std::string base = private_folder(settings.runtime_dir) + '/' + hash(cache);
+  socket = base + '-' + hash(privilege_identity()) + ".sock";
   lock = base + ".lock";
+}
+
+std::vector<std::string> DaemonAddress::all_sockets() const {
+  std::vector<std::string> sockets{socket};
+  for (const auto& item : std::filesystem::directory_iterator(folder_of(socket))) {
+    if (item.path().native().starts_with(socket.substr(0, socket.rfind('-') + 1))) {
+      append_new(sockets, item.path().native());
+    }
+  }
+  return sockets;
 }
 
 std::string daemon_executable() {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nvcc_lite {
 
@@ -16,6 +17,7 @@ std::string_view extension_of(std::string_view path);
 std::string_view without_extension(std::string_view path);
 std::string absolute_in(std::string_view folder, std::string_view path);
 
+bool is_within(std::string_view path, std::string_view folder); // Or is that folder.
 std::string normal_path(std::string_view folder, std::string_view path);
 std::optional<std::string> real_path(const std::string& path);
 std::optional<std::string> find_upward(std::string folder, std::string_view name);
@@ -37,9 +39,12 @@ struct CacheLayout {
 // Makes `parent`/nvcc-lite-UID, and throws unless only this user can enter it.
 std::string private_folder(const std::string& parent);
 
-// One daemon serves one user, cache folder, version and mount namespace.
+// One daemon serves one user, cache folder and version, and callers that it can stand in for.
 struct DaemonAddress {
   explicit DaemonAddress(const Settings& settings);
+
+  // This socket, and then those of the daemons that serve the same cache to other callers.
+  std::vector<std::string> all_sockets() const;
 
   std::string socket;
   std::string lock; // Held to make or remove the socket.

@@ -22,7 +22,7 @@ void require_within(std::size_t size, std::size_t limit) {
 }
 
 template <typename Value>
-void send_message(int socket, const Value& value, std::size_t limit) {
+std::string frame(const Value& value, std::size_t limit) {
   Encoder encoder;
   for (std::size_t i = 0; i < header_bytes; ++i) {
     encoder.put(0);
@@ -34,7 +34,10 @@ void send_message(int socket, const Value& value, std::size_t limit) {
   const auto length = static_cast<std::uint32_t>(message.size() - header_bytes);
   magic.copy(message.data(), magic.size());
   std::memcpy(&message[magic.size()], &length, sizeof length);
+  return message;
+}
 
+void send_message(int socket, std::string_view message) {
   for (std::string_view rest = message; !rest.empty();) {
     const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) {
@@ -82,11 +85,17 @@ Value receive_message(int socket, std::size_t limit) {
 } // namespace
 
 void send_request(int socket, const Request& request) {
-  send_message(socket, request, max_request_bytes);
+  send_message(socket, frame(request, max_request_bytes));
 }
 
 void send_reply(int socket, const Reply& reply) {
-  send_message(socket, reply, max_reply_bytes);
+  send_message(socket, frame(reply, max_reply_bytes));
+}
+
+void send_wait(int socket, const std::string& tokens) {
+  // A local socket takes so short a message whole or not at all.
+  const std::string message = frame(Reply{.action = Reply::Action::wait, .tokens = tokens}, 4096);
+  send(socket, message.data(), message.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 Request receive_request(int socket) {

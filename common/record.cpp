@@ -25,7 +25,7 @@ constexpr std::array<BypassRow, 17> bypasses{{
     {"bad_arguments", "the arguments are malformed or past a limit"},
     {"special_output", "an output is not a regular file"},
     {"unknown_plan", "nvcc's plan has a step or shape that is not known"},
-    {"compile_failed", "a step failed, so the compiler gave its own diagnostics"},
+    {"compile_failed", "the compiler rejects the code, or a step failed"},
     {"verify_differed", "the result differed from the plain compiler's"},
     {"internal_error", "the daemon could not do its part"},
 }};

@@ -38,8 +38,8 @@ enum class Outcome : std::uint8_t {
 
 enum class Route : std::uint8_t {
   full,        // Device code and host code; also every C and C++ compile.
-  host_direct, // Kernel-free: the host compiler alone.
-  host_split,  // Kernel-free: cudafe++, then the host compiler.
+  host_direct, // Kernel-free by its text: no device compiler runs.
+  host_split,  // Kernel-free by the word of cicc.
 };
 
 enum class StepSource : std::uint8_t {
@@ -66,7 +66,7 @@ std::optional<Enum> from_name(std::string_view name) {
 }
 
 struct StepRecord {
-  std::string name{}; // preprocess, cudafe++, cicc, fingerprint, stub, ptxas, fatbinary or host
+  std::string name{}; // preprocess, cudafe++, cicc, ptxas, host, and so on.
   std::string arch{}; // "sm_86", or empty for a step that serves every arch.
   StepSource source = StepSource::ran;
   bool cacheable = false; // Whether it counts towards hit rates.
@@ -93,6 +93,10 @@ struct CompileRecord {
   double saved_seconds = 0;   // CPU time of the results that were reused.
   bool verified = false;
   bool device_linked = false; // Relocatable or LTO code, which is never trimmed.
+  std::uint64_t tokens = 0;   // In the passes that were pruned.
+  std::uint64_t kept_tokens = 0;
+  Words unpruned{}; // Why a side was compiled from its whole text after all.
+  Words changed{};  // The kept declarations that differ from the last compile's.
   std::vector<StepRecord> steps{};
 };
 

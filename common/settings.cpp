@@ -130,6 +130,8 @@ constexpr std::array rows{
                                 "Give kernel-free units to the host compiler"),
     row<&S::cutoffs, Switch>("cutoffs", "NVCC_LITE_CUTOFFS", project,
                              "Reuse the steps that an edit cannot have changed"),
+    row<&S::pruning, Switch>("pruning", "NVCC_LITE_PRUNING", project,
+                             "Compile only the declarations that a CUDA unit uses"),
     row<&S::always_fingerprint, Switch>("always_fingerprint", "NVCC_LITE_ALWAYS_FINGERPRINT",
                                         project,
                                         "Use the device fingerprint also where it saves no time"),
@@ -172,8 +174,6 @@ constexpr std::array rows{
                               "Memory for all running steps; 0 is what is free"),
     row<&S::idle_timeout, Whole<unsigned, 1, 31'536'000>>(
         "idle_timeout", "NVCC_LITE_IDLE_TIMEOUT", user, "Seconds until an idle daemon exits"),
-    row<&S::idle_work, Switch>("idle_work", "NVCC_LITE_IDLE_WORK", user,
-                               "Prepare device fingerprints while no build runs"),
     row<&S::huge_pages, Switch>("huge_pages", "NVCC_LITE_HUGE_PAGES", user,
                                 "Let the compilers' heaps use transparent huge pages"),
     row<&S::temp_dir, Path>("temp_dir", "NVCC_LITE_TEMP_DIR", user,

@@ -12,6 +12,7 @@ struct Settings {
   ArchChoice archs;
   bool host_route = true;
   bool cutoffs = true;
+  bool pruning = true;
   bool always_fingerprint = false;
   double verify = 0; // Share of compiles, 0 to 1.
   bool disable = false;
@@ -39,19 +40,19 @@ struct Settings {
   unsigned jobs = 0;            // 0 is the number of usable cores.
   std::uint64_t max_memory = 0; // 0 is what the machine and the cgroup have free.
   unsigned idle_timeout = 600;
-  bool idle_work = true;
+
   bool huge_pages = true;
   std::string temp_dir;
   std::string runtime_dir;
   std::string log_file;
 
   static auto fields(auto& s) {
-    return std::tie(s.archs, s.host_route, s.cutoffs, s.always_fingerprint, s.verify, s.disable,
-                    s.base_dir, s.hash_dir, s.cache_dir, s.max_size, s.max_files,
+    return std::tie(s.archs, s.host_route, s.cutoffs, s.pruning, s.always_fingerprint, s.verify,
+                    s.disable, s.base_dir, s.hash_dir, s.cache_dir, s.max_size, s.max_files,
                     s.compression_level, s.read_only, s.recache, s.direct_mode, s.stats,
                     s.key_namespace, s.extra_files, s.umask, s.remote_storage, s.remote_read_only,
                     s.libexec_dirs, s.launcher_dir, s.jobs, s.max_memory, s.idle_timeout,
-                    s.idle_work, s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
+                    s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
   }
 };
 

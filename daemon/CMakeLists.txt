@@ -1,6 +1,49 @@
-include_directories(${CMAKE_CURRENT_SOURCE_DIR})
-add_subdirectory(base)
-add_subdirectory(store)
-add_subdirectory(engine)
-add_subdirectory(compilers)
+# Each folder is a layer: a library that sees its own headers and those of the layers that it uses.
+# They reach it through a tree of links, so an include that points the wrong way does not compile.
+function(lite_layer folder)
+  cmake_parse_arguments(arg "" "" "USES;PRIVATE" ${ARGN})
+  string(REPLACE "/" "_" name ${folder})
+  set(view ${PROJECT_BINARY_DIR}/layers/${name}/daemon)
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(lite_${name} STATIC ${sources})
+  target_include_directories(lite_${name} PUBLIC ${view})
+  list(TRANSFORM arg_USES REPLACE "/" "_")
+  list(TRANSFORM arg_USES PREPEND lite_)
+  target_link_libraries(lite_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+lite_layer(base USES common PRIVATE PkgConfig::xxhash)
+target_link_libraries(lite_base PUBLIC spdlog::spdlog Threads::Threads)
+lite_layer(process USES base)
+add_subdirectory(process/preload)
+set_source_files_properties(process/access_watch.cpp PROPERTIES
+  COMPILE_DEFINITIONS NVCC_LITE_WATCH_LIBRARY="$<TARGET_FILE:lite_watch>"
+  COMPILE_OPTIONS -fno-lto
+  OBJECT_DEPENDS lite_watch)
+lite_layer(source USES base)
+# It reads millions of tokens for each unit, which unoptimised would slow every test.
+target_compile_options(lite_source PRIVATE $<$<CONFIG:None>:-O1>)
+lite_layer(store USES base process PRIVATE PkgConfig::zstd)
+add_subdirectory(store/remote)
+
+lite_layer(engine/step USES process)
+lite_layer(engine/schedule USES store)
+lite_layer(engine/inputs USES process)
+lite_layer(engine/exec USES engine/step engine/schedule)
+lite_layer(engine/results USES engine/exec engine/inputs)
+
+lite_layer(compilers/shared USES engine/results source)
+lite_layer(compilers/host USES compilers/shared)
+lite_layer(compilers/nvcc/args USES compilers/host)
+lite_layer(compilers/nvcc/plan USES compilers/nvcc/args PRIVATE ${CMAKE_DL_LIBS})
+lite_layer(compilers/nvcc/unit USES compilers/nvcc/plan)
+lite_layer(compilers/nvcc/device USES compilers/nvcc/unit)
+lite_layer(compilers/nvcc/host USES compilers/nvcc/unit)
+lite_layer(compilers/nvcc/verify USES compilers/nvcc/device PRIVATE PkgConfig::lz4 PkgConfig::zstd)
+lite_layer(compilers/nvcc USES compilers/nvcc/verify compilers/nvcc/host)
+lite_layer(compilers USES compilers/nvcc)
+
 add_subdirectory(server)

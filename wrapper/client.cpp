@@ -1,9 +1,11 @@
 #include "wrapper/client.h"
 
 #include "common/files.h"
+#include "common/make_jobs.h"
 #include "common/paths.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -15,6 +17,9 @@
 
 namespace nvcc_lite {
 namespace {
+
+// Counted second by second, so that a shim which is itself suspended does not blame the daemon.
+constexpr int patience_seconds = 10;
 
 struct UnixSocket {
   explicit UnixSocket(const std::string& path)
@@ -35,6 +40,10 @@ struct UnixSocket {
 
 UniqueFd try_connect(const std::string& path) {
   UnixSocket client(path);
+  constexpr timeval patience{patience_seconds, 0};
+  for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO}) {
+    setsockopt(client.fd.get(), SOL_SOCKET, option, &patience, sizeof patience);
+  }
   const bool connected = connect(client.fd.get(), client.name(), sizeof client.address) == 0;
   return connected ? std::move(client.fd) : UniqueFd();
 }
@@ -72,7 +81,7 @@ void start_daemon(const DaemonAddress& address, const Settings& settings) {
       listen(server.fd.get(), SOMAXCONN) != 0) {
     throw_errno(address.socket);
   }
-  const Words command{program, settings.cache_dir, address.socket, address.lock};
+  const Words command{program, settings.cache_dir, address.socket, address.lock, program};
   // Forking twice keeps the daemon from being a child of the compiler that this shim may become.
   const pid_t child = fork();
   if (child == 0) {
@@ -87,8 +96,7 @@ void start_daemon(const DaemonAddress& address, const Settings& settings) {
   waitpid(child, nullptr, 0);
 }
 
-UniqueFd connect_or_start(const Settings& settings) {
-  const DaemonAddress address(settings);
+UniqueFd connect_or_start(const DaemonAddress& address, const Settings& settings) {
   if (UniqueFd connection = try_connect(address.socket)) {
     return connection;
   }
@@ -112,37 +120,101 @@ UniqueFd connect_or_start(const Settings& settings) {
   return connection;
 }
 
-Reply exchange(const UniqueFd& connection, const Request& request) {
-  send_request(connection.get(), request);
-  return receive_reply(connection.get());
+bool hears_from(const UniqueFd& connection) {
+  pollfd readable{connection.get(), POLLIN, 0};
+  for (int second = 0; second < patience_seconds; ++second) {
+    if (poll(&readable, 1, 1000) > 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
-} // namespace
-
-Reply ask_daemon(const Request& request) {
-  const UniqueFd connection = connect_or_start(request.settings);
-  try {
-    return exchange(connection, request);
-  } catch (const std::system_error&) {
-    // The daemon was exiting or was killed. A request has no effect until its reply is whole.
-    return exchange(connect_or_start(request.settings), request);
+void return_tokens(const std::string& tokens, const UniqueFd& connection, const Request& request) {
+  if (!tokens.empty()) {
+    send(connection.get(), "!", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    const MakeJobs jobs = MakeJobs::of(request.call.environment.get("MAKEFLAGS"), "self");
+    std::ignore = write(jobs.tokens.get(), tokens.data(), tokens.size());
   }
 }
 
-std::optional<Reply> ask_running_daemon(const Request& request) {
-  const UniqueFd connection = try_connect(DaemonAddress(request.settings).socket);
+// Returns nothing if the daemon is silent for too long, as a suspended one is.
+std::optional<Reply> exchange(const UniqueFd& connection, const Request& request) {
+  std::string tokens;
+  try {
+    send_request(connection.get(), request);
+    while (hears_from(connection)) {
+      Reply reply = receive_reply(connection.get());
+      if (reply.action != Reply::Action::wait) {
+        return reply;
+      }
+      tokens = reply.tokens;
+    }
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) {
+      return_tokens(tokens, connection, request);
+      throw;
+    }
+  }
+  return_tokens(tokens, connection, request);
+  return std::nullopt;
+}
+
+// A silent daemon loses its socket's name, so that the next call starts another.
+Reply exchange_or_give_up(const UniqueFd& connection, const std::string& socket,
+                          const Request& request) {
+  const auto identity = [&] {
+    struct stat status {};
+    return stat(socket.c_str(), &status) == 0 ? status.st_ino : 0;
+  };
+  const ino_t asked = identity();
+  if (std::optional<Reply> reply = exchange(connection, request)) {
+    return std::move(*reply);
+  }
+  if (identity() == asked) {
+    unlink(socket.c_str());
+  }
+  throw std::runtime_error("the daemon has not answered for " + std::to_string(patience_seconds) +
+                           " seconds");
+}
+
+std::optional<Reply> ask_at(const std::string& socket, const Request& request) {
+  const UniqueFd connection = try_connect(socket);
   if (!connection) {
     return std::nullopt;
   }
   try {
-    Reply reply = exchange(connection, request);
-    if (request.command == Command::stop) {
-      read_all(connection.get());
+    Reply reply = exchange_or_give_up(connection, socket, request);
+    if (pollfd closed{connection.get(), POLLIN, 0}; request.command == Command::stop) {
+      poll(&closed, 1, -1);
     }
     return reply;
   } catch (const std::system_error&) {
     return std::nullopt; // It was exiting, and has written what it knew.
   }
+}
+
+} // namespace
+
+Reply ask_daemon(const Request& request) {
+  const Settings& settings = request.call.settings;
+  const DaemonAddress address(settings);
+  const UniqueFd connection = connect_or_start(address, settings);
+  try {
+    return exchange_or_give_up(connection, address.socket, request);
+  } catch (const std::system_error&) {
+    // The daemon was exiting or was killed. A request has no effect until its reply is whole.
+    return exchange_or_give_up(connect_or_start(address, settings), address.socket, request);
+  }
+}
+
+std::optional<Reply> ask_running_daemon(const Request& request) {
+  std::optional<Reply> first;
+  for (const std::string& socket : DaemonAddress(request.call.settings).all_sockets()) {
+    std::optional<Reply> reply = ask_at(socket, request);
+    first = first ? first : std::move(reply);
+  }
+  return first;
 }
 
 } // namespace nvcc_lite

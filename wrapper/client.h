@@ -14,7 +14,8 @@ namespace nvcc_lite {
 // Starts the daemon if need be. Throws if it cannot be reached or goes away.
 Reply ask_daemon(const Request& request);
 
-// Returns nothing if no daemon runs. After `stop`, returns once the daemon has exited.
+// Asks every daemon of the cache, and returns the first reply, or nothing if none runs. After
+// `stop`, returns once they have exited.
 std::optional<Reply> ask_running_daemon(const Request& request);
 
 } // namespace nvcc_lite

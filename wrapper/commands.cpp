@@ -148,7 +148,8 @@ private:
     CLI::App* explain =
         app_.add_subcommand("explain", "Say what a file's last compile ran, and why");
     explain->add_option("FILE", subject_, "A source or an object; by default, the last compiled");
-    explain->callback([this] { explain_file(settings(), subject_); });
+    explain->add_flag("--keys", keys_, "Also print the fields of each key");
+    explain->callback([this] { explain_file(settings(), subject_, keys_); });
 
     CLI::App* report = app_.add_subcommand("report", "Write an HTML page about the last build");
     report->add_option("-o,--output", report_.page, "The page; by default nvcc-lite-report.html")
@@ -220,6 +221,7 @@ private:
   bool zero_ = false;
   Words build_;
   std::string subject_;
+  bool keys_ = false;
   std::string value_;
   std::optional<std::uint64_t> age_;
   ReportOptions report_;

@@ -44,6 +44,9 @@ private:
 bool write_outputs(const Reply& reply) {
   const SignalsHeld held;
   try {
+    for (const std::string& path : reply.removed) {
+      unlink(path.c_str());
+    }
     for (const OutputFile& file : reply.files) {
       unlink(file.path.c_str()); // Renaming over a file makes ext4 start writing to the disk.
       replace_file(file.path, file.bytes);
@@ -98,13 +101,15 @@ int run_shim(const Words& command, const Config& config, const Environment& envi
   for (const std::string& notice : config.notices) {
     say(notice);
   }
-  Request request{Command::compile, config.settings, command, current_folder(), environment};
-  request.terminal = isatty(STDERR_FILENO) != 0;
-  const auto program = find_compiler(command[0], environment, request.folder);
-  if (config.settings.disable || !program || request.folder.empty()) {
+  const std::string folder = current_folder();
+  const auto program = find_compiler(command[0], environment, folder);
+  if (config.settings.disable || !program || folder.empty()) {
     return run_compiler(command, environment);
   }
-  request.arguments[0] = *program;
+  Request request{
+      Command::compile,
+      {config.settings, command, folder, environment, Surroundings::current(folder, environment)}};
+  request.call.arguments[0] = *program;
 
   Reply reply;
   try {

@@ -1,7 +1,7 @@
 #include "compilers/compile.h"
 
-#include "compilers/gcc/compile.h"
-#include "compilers/nvcc/compile.h"
+#include "compilers/host/driver.h"
+#include "compilers/nvcc/driver.h"
 #include "compilers/shared/identify.h"
 
 #include <spdlog/spdlog.h>
@@ -9,49 +9,126 @@
 namespace nvcc_lite {
 namespace {
 
-Expected<Reply> dispatch(Job& job, Reply& otherwise) {
-  switch (identify(job.request.arguments.at(0))) {
-  case CompilerKind::nvcc:
-    return compile_with_nvcc(job, otherwise);
-  case CompilerKind::gcc_like:
-    return compile_with_gcc(job, otherwise);
-  default:
-    return Refusal{Bypass::other_compiler, std::string(file_name(job.request.arguments[0]))};
-  }
-}
+class Compile {
+public:
+  Compile(const Workshop& shop, RecentResults& recent, History& history)
+      : shop_(shop), call_(shop.use.call), recent_(recent), history_(history) {}
 
-Expected<Reply> attempt(Job& job, Reply& otherwise) {
-  try {
-    try {
-      return dispatch(job, otherwise);
-    } catch (const Cancelled&) {
-      job.rethrow_failure(); // One step's failure cancels the others.
-      throw;
+  Result<Reply> run() {
+    const CompilerKind kind = identify(call_.arguments.at(0));
+    if (kind == CompilerKind::other) {
+      return Failure{Bypass::other_compiler, std::string(file_name(call_.arguments[0]))};
     }
+    driver_ = kind == CompilerKind::nvcc ? make_nvcc_driver(shop_) : make_gcc_driver(shop_);
+    TRY_LET(files, driver_->parse());
+    const UnitNames unit{normal_path(call_.folder, files.source),
+                         normal_path(call_.folder, files.outputs.file)};
+    shop_.trace.add(unit);
+    TRY(check_unit_files(call_, files));
+    TRY_LET(command, driver_->key());
+    ResultCache results(shop_.use, recent_, std::move(command), unit, shop_.trace);
+    std::optional<Product> found = results.find();
+    TRY_LET(product, found ? Result<Product>(std::move(*found)) : build(results, unit));
+    shop_.trace.add(product.makeup);
+    TRY(verify_if_chosen(product, results));
+
+    Reply reply{Reply::Action::finish, 0, std::move(product.diagnostics.out),
+                std::move(product.diagnostics.err)};
+    TRY(add_depfile(reply, files, product.dependencies, driver_->depfile_style(product)));
+    reply.files.push_back({files.outputs.file, std::move(product.bytes)});
+    return reply;
+  }
+
+  Reply reply_to(const Failure& failure) const {
+    if (const auto& rejection = failure.rejection) {
+      Reply reply{Reply::Action::finish, rejection->exit_status, rejection->diagnostics.out,
+                  rejection->diagnostics.err};
+      // Whoever verifies wants the compiler's own word on errors too.
+      if (call_.settings.verify == 0 && driver_->complete_rejection(reply)) {
+        return reply;
+      }
+    }
+    Reply reply = driver_ ? driver_->way_out() : Reply{Reply::Action::run_compiler};
+    if (failure.reason == Bypass::internal_error) {
+      reply.err += fmt::format("nvcc-lite: {}; compiling without the cache\n", failure.detail);
+    } else if (failure.reason == Bypass::verify_differed) {
+      reply.err += fmt::format(
+          "nvcc-lite: *** VERIFY FAILED for {}: {}. The plain compiler's result is used, "
+          "and ours is withdrawn. Please report this. ***\n",
+          shop_.trace.unit().source, failure.detail);
+    }
+    return reply;
+  }
+
+private:
+  Result<Product> build(ResultCache& results, const UnitNames& unit) {
+    history_.load(shop_.use.cache, results.command().key.digest(), file_name(unit.source));
+    shop_.inputs.begin();
+    TRY_LET(built, driver_->build(results));
+    built.product.parts = shop_.steps.used();
+    if (const Status stored = store(built, results); !stored) {
+      shop_.trace.add(event::Missed{"the whole result is not stored: " + stored.failure().detail});
+    }
+    return std::move(built.product);
+  }
+
+  Status store(const Built& built, ResultCache& results) {
+    TRY_LET(pins, pins_for(built.evidence, results.command().roots, shop_.use));
+    TRY_LET(inputs, capture_inputs(shop_.inputs.all(), shop_.inputs.started(), results.place(),
+                                   shop_.use.files));
+    inputs.state.pins = std::move(pins);
+    driver_->note_stored(results.store(std::move(inputs), built.product, built.binding));
+    return Done();
+  }
+
+  Status verify_if_chosen(const Product& product, const ResultCache& results) {
+    const auto plain =
+        chosen_for_verifying(call_.settings) ? driver_->plain_run(product) : std::nullopt;
+    if (!plain) {
+      return Done();
+    }
+    TRY_LET(difference,
+            find_difference(shop_.steps, {shop_.stop}, call_.arguments[0], product, *plain));
+    shop_.trace.add(event::Verified());
+    if (!difference) {
+      return Done();
+    }
+    results.withdraw(product);
+    return Failure{Bypass::verify_differed, *difference};
+  }
+
+  const Workshop& shop_;
+  const Invocation& call_;
+  RecentResults& recent_;
+  History& history_;
+  std::unique_ptr<Driver> driver_;
+};
+
+Result<Reply> attempt(Compile& compile) {
+  try {
+    return compile.run();
   } catch (const Cancelled&) {
     throw;
-  } catch (const Abandoned& abandoned) {
-    return abandoned.refusal;
   } catch (const std::exception& error) {
-    spdlog::error("{}: {}", job.record.source, error.what());
-    otherwise.err += fmt::format("nvcc-lite: {}; compiling without the cache\n", error.what());
-    return Refusal{Bypass::internal_error, error.what()};
+    return Failure{Bypass::internal_error, error.what()};
   }
 }
 
 } // namespace
 
-Reply compile(Job& job) {
-  job.record.compiler = job.request.arguments.empty() ? "" : job.request.arguments[0];
-  Reply otherwise{Reply::Action::run_compiler};
-  Expected<Reply> result = attempt(job, otherwise);
-  if (!result) {
-    job.record.bypass = result.refusal().reason;
-    job.record.detail = result.refusal().detail;
+Reply compile(const Workshop& shop, RecentResults& recent, History& history) {
+  Compile compile(shop, recent, history);
+  Result<Reply> result = attempt(compile);
+  history.save(shop.use.cache);
+  if (result) {
+    return std::move(*result);
   }
-  job.history.save(job.cache);
-  job.close_record();
-  return result ? std::move(*result) : otherwise;
+  const Failure& failure = result.failure();
+  if (failure.reason >= Bypass::verify_differed) {
+    spdlog::error("{}: {}: {}", name_of(failure.reason), shop.trace.unit().source, failure.detail);
+  }
+  shop.trace.add(failure);
+  return compile.reply_to(failure);
 }
 
 } // namespace nvcc_lite

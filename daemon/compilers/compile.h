@@ -1,12 +1,12 @@
 // The one way in to all compiler knowledge, and the one way out to the real compiler.
 #pragma once
 
-#include "engine/job.h"
+#include "compilers/shared/driver.h"
 
 namespace nvcc_lite {
 
-// Fills in the job's record. Throws only Cancelled.
-Reply compile(Job& job);
+// Throws only Cancelled.
+Reply compile(const Workshop& shop, RecentResults& recent, History& history);
 
 struct Finding {
   enum class Level : std::uint8_t { ok, note, problem };
@@ -17,7 +17,7 @@ struct Finding {
   std::string remedy{};
 };
 
-// What `doctor` has to say of the request's compiler, the GPUs and the fast paths.
-std::vector<Finding> examine_compiler(Job& job);
+// What `doctor` has to say of the call's compiler, the GPUs and the fast paths.
+std::vector<Finding> examine_compiler(const Workshop& shop);
 
 } // namespace nvcc_lite

@@ -1,5 +1,7 @@
-add_executable(nvcc-lited bookkeeper.cpp doctor.cpp janitor.cpp listener.cpp main.cpp service.cpp)
+add_executable(nvcc-lited bookkeeper.cpp doctor.cpp janitor.cpp listener.cpp main.cpp service.cpp
+  workplace.cpp)
 target_link_libraries(nvcc-lited PRIVATE lite_compilers lite_remote)
+target_include_directories(nvcc-lited PRIVATE ..)
 set_target_properties(nvcc-lited PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${NVCC_LITE_DAEMON_DIR})
 install(TARGETS nvcc-lited DESTINATION ${NVCC_LITE_DAEMON_DIR})

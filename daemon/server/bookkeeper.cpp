@@ -28,8 +28,8 @@ void log_call(const CompileRecord& record, const std::string& path) {
 
 } // namespace
 
-Bookkeeper::Bookkeeper(CacheLayout layout, Engine& engine)
-    : layout_(std::move(layout)), engine_(engine),
+Bookkeeper::Bookkeeper(CacheLayout layout, Shared& shared)
+    : layout_(std::move(layout)), shared_(shared),
       thread_([this](const std::stop_token& exit) { work(exit); }) {}
 
 void Bookkeeper::use(const Settings& settings) {
@@ -43,7 +43,7 @@ void Bookkeeper::note(CompileRecord record, const Settings& settings) {
   }
   const std::lock_guard lock(mutex_);
   if (settings.stats) {
-    engine_.counters.add(record);
+    shared_.counters.add(record);
     records_.push_back(std::move(record));
   }
   if (!std::exchange(due_, true)) {
@@ -57,7 +57,7 @@ void Bookkeeper::flush() {
   const std::vector<CompileRecord> records = std::exchange(records_, {});
   const bool wanted = settings_.stats || !records.empty();
   lock.unlock();
-  unwritten_.add(engine_.counters.take());
+  unwritten_.add(shared_.counters.take());
   if (!wanted || unwritten_.values().empty()) {
     return;
   }
@@ -80,7 +80,7 @@ void Bookkeeper::enforce_limits() {
   lock.unlock();
   try {
     if (!settings.read_only && !settings.cache_dir.empty()) {
-      engine_.store.maintain({settings.max_size, settings.max_files});
+      shared_.store.maintain({settings.max_size, settings.max_files});
     }
   } catch (const std::exception& error) {
     spdlog::warn("the size limit cannot be enforced: {}", error.what());

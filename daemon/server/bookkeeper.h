@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/settings.h"
-#include "engine/engine.h"
+#include "server/workplace.h"
 
 #include <thread>
 
@@ -10,7 +10,7 @@ namespace nvcc_lite {
 
 class Bookkeeper {
 public:
-  Bookkeeper(CacheLayout layout, Engine& engine);
+  Bookkeeper(CacheLayout layout, Shared& shared);
 
   // The latest request's settings give the limits.
   void use(const Settings& settings);
@@ -24,7 +24,7 @@ private:
   void work(const std::stop_token& exit);
 
   CacheLayout layout_;
-  Engine& engine_;
+  Shared& shared_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<CompileRecord> records_;

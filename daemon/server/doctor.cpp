@@ -1,5 +1,7 @@
 #include "server/doctor.h"
 
+#include "engine/schedule/machine.h"
+
 #include <fmt/core.h>
 
 #include <sys/statvfs.h>
@@ -25,9 +27,9 @@ Finding examine_folder(const std::string& topic, const std::string& path, const 
 
 } // namespace
 
-std::vector<Finding> examine(Job& job, RemotePool& remotes) {
-  const Settings& settings = job.settings();
-  std::vector<Finding> findings = examine_compiler(job);
+std::vector<Finding> examine(const Workshop& shop, RemotePool& remotes) {
+  const Settings& settings = shop.use.call.settings;
+  std::vector<Finding> findings = examine_compiler(shop);
   findings.push_back(
       settings.read_only
           ? Finding{"cache", Level::note, settings.cache_dir + " is only read (read_only)"}
@@ -36,7 +38,7 @@ std::vector<Finding> examine(Job& job, RemotePool& remotes) {
   findings.push_back(
       {"machine", Level::ok,
        fmt::format("{} cores and {} of free memory", usable_cores(), format_size(free_memory()))});
-  for (const RemotePool::Probe& probe : remotes.probe(settings, job.request.environment)) {
+  for (const RemotePool::Probe& probe : remotes.probe(settings, shop.use.call.environment)) {
     if (probe.forbids) {
       findings.push_back(
           {"remote", Level::note, probe.url + " answers HTTP 403 for a missing key",

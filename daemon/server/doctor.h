@@ -6,6 +6,6 @@
 
 namespace nvcc_lite {
 
-std::vector<Finding> examine(Job& job, RemotePool& remotes);
+std::vector<Finding> examine(const Workshop& shop, RemotePool& remotes);
 
 } // namespace nvcc_lite

@@ -13,6 +13,8 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include <set>
+
 namespace nvcc_lite {
 namespace {
 
@@ -31,8 +33,31 @@ constexpr unsigned unused_timeout_seconds = 2;
 struct Connection {
   explicit Connection(Socket accepted) : socket(std::move(accepted)) {}
 
+  // False if the shim has stopped waiting, and has returned the tokens itself.
+  bool report(const std::optional<std::string>& held) {
+    const std::lock_guard lock(mutex);
+    tokens = held.value_or(tokens);
+    char byte = 0;
+    if (answering && recv(fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 1) {
+      return false;
+    }
+    if (answering) {
+      send_wait(fd, tokens);
+    }
+    return true;
+  }
+
+  void set_answering(bool now) {
+    const std::lock_guard lock(mutex);
+    answering = now;
+  }
+
   Socket socket;
+  int fd = socket.native_handle();
   std::stop_source gone;
+  std::mutex mutex;
+  bool answering = false; // Between the request and the last reply.
+  std::string tokens;
 };
 
 // The reply carries this daemon's version, so a shim of another one can name the cause.
@@ -88,19 +113,20 @@ private:
       return;
     }
     watch(connection);
+    connections_.insert(connection);
     const auto slot = threads_.emplace(threads_.end());
     try {
-      *slot = std::jthread([this, slot, connection, fd, pid = peer.pid] {
-        const bool stop = converse(fd, {connection->gone, pid});
+      *slot = std::jthread([this, slot, connection, pid = peer.pid] {
+        const bool stop = converse(*connection, pid);
         asio::post(context_, [this, slot, stop, connection] {
           threads_.erase(slot);
-          end(connection->socket, stop);
+          end(connection, stop);
         });
       });
     } catch (const std::system_error& error) {
       spdlog::warn("no thread for a request: {}", error.what());
       threads_.erase(slot);
-      end(connection->socket, false);
+      end(connection, false);
     }
   }
 
@@ -120,7 +146,9 @@ private:
     fcntl(connection->socket.native_handle(), F_SETFL, 0);
   }
 
-  void end(Socket& socket, bool stop) {
+  void end(const std::shared_ptr<Connection>& connection, bool stop) {
+    Socket& socket = connection->socket;
+    connections_.erase(connection);
     last_request_ = Clock::now();
     if (stop) {
       socket.release(); // Stays open, so that the caller sees when this process has gone.
@@ -132,7 +160,8 @@ private:
   }
 
   // Runs on the request's thread. Returns whether the daemon was asked to stop.
-  bool converse(int fd, const Caller& caller) {
+  bool converse(Connection& connection, pid_t shim) {
+    const int fd = connection.fd;
     try {
       setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &request_timeout, sizeof request_timeout);
       std::optional<Request> request = receive_or_refuse(fd);
@@ -141,10 +170,15 @@ private:
       }
       if (!served_.exchange(true) || request->command == Command::compile ||
           request->command == Command::doctor) {
-        idle_timeout_ = request->settings.idle_timeout;
+        idle_timeout_ = request->call.settings.idle_timeout;
       }
       const bool stops = request->command == Command::stop;
-      send_reply(fd, service_.answer(std::move(*request), caller));
+      connection.set_answering(true);
+      const Reply reply =
+          service_.answer(std::move(*request), {connection.gone.get_token(), shim,
+                                                std::bind_front(&Connection::report, &connection)});
+      connection.set_answering(false);
+      send_reply(fd, reply);
       return stops;
     } catch (const Cancelled&) {
       return false;
@@ -157,8 +191,10 @@ private:
   void check_idle() {
     timer_.expires_after(idle_check);
     timer_.async_wait([this](const error_code&) {
-      if (threads_.empty() && !service_.has_idle_work() &&
-          Clock::now() - last_request_ >= std::chrono::seconds(idle_timeout_)) {
+      for (const auto& connection : connections_) {
+        connection->report(std::nullopt);
+      }
+      if (threads_.empty() && Clock::now() - last_request_ >= std::chrono::seconds(idle_timeout_)) {
         close();
       }
       check_idle();
@@ -195,6 +231,7 @@ private:
   std::atomic<unsigned> idle_timeout_ = unused_timeout_seconds;
   std::atomic<bool> served_ = false;
   Clock::time_point last_request_ = Clock::now();
+  std::set<std::shared_ptr<Connection>> connections_;
   std::list<std::jthread> threads_;
 };
 

@@ -1,4 +1,6 @@
-// The daemon's entry point. Only the shim starts it: nvcc-lited CACHE_DIR SOCKET LOCK.
+// The daemon's entry point. Only the shim starts it: nvcc-lited CACHE_DIR SOCKET LOCK PROGRAM.
+// PROGRAM is the file that was started, which in the tarball is not this executable.
+#include "compilers/nvcc/plan/gpus.h"
 #include "server/listener.h"
 
 #include <spdlog/sinks/null_sink.h>
@@ -34,9 +36,14 @@ void prepare_process() {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
   mallopt(M_ARENA_MAX, 4);
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 16384));
-    setrlimit(RLIMIT_NOFILE, &files);
+  // Each step gets its own caller's soft limits and cores, and not those of the daemon's starter.
+  for (const auto resource :
+       {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU, RLIMIT_FSIZE, RLIMIT_NPROC}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
+      limit.rlim_cur =
+          resource == RLIMIT_NOFILE ? std::min<rlim_t>(limit.rlim_max, 16384) : limit.rlim_max;
+      setrlimit(resource, &limit);
+    }
   }
 }
 
@@ -45,7 +52,13 @@ void prepare_process() {
 
 int main(int argc, char** argv) {
   using namespace nvcc_lite;
-  if (argc != 4) {
+  if (argc == 2 && argv[1] == list_gpus_flag) {
+    for (const Arch& gpu : list_gpus()) {
+      std::puts(gpu.name().c_str());
+    }
+    return 0;
+  }
+  if (argc != 5) {
     std::fputs("nvcc-lited is started by nvcc-lite when it is needed\n", stderr);
     return 2;
   }
@@ -53,7 +66,7 @@ int main(int argc, char** argv) {
     prepare_process();
     Janitor janitor;
     open_log(CacheLayout(argv[1]));
-    Service service(argv[1], janitor);
+    Service service(argv[1], argv[4], janitor);
     serve(service, argv[2], argv[3]);
     return 0;
   } catch (const std::exception& error) {

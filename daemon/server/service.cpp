@@ -2,6 +2,7 @@
 
 #include "compilers/compile.h"
 #include "compilers/shared/forwarder.h"
+#include "engine/results/last_compile.h"
 #include "server/doctor.h"
 
 #include <nlohmann/json.hpp>
@@ -30,6 +31,18 @@ std::string to_json(const std::vector<Finding>& findings) {
   return dump(list);
 }
 
+std::string to_json(const std::vector<NamedKey>& keys) {
+  json list = json::array();
+  for (const NamedKey& key : keys) {
+    json fields = json::array();
+    for (const KeyField& field : key.key) {
+      fields.push_back({{"label", field.label}, {"value", field.value}});
+    }
+    list.push_back({{"name", key.name}, {"fields", fields}});
+  }
+  return dump(list);
+}
+
 class Counted {
 public:
   explicit Counted(std::atomic<unsigned>& count) : count_(count) { ++count_; }
@@ -42,24 +55,23 @@ private:
 
 } // namespace
 
-Service::Service(std::string cache_dir, Janitor& janitor)
-    : cache_dir_(std::move(cache_dir)),
-      engine_(CacheLayout(cache_dir_),
-              [&janitor](const std::string& temp_dir) { return janitor.scratch_below(temp_dir); }),
-      books_(CacheLayout(cache_dir_), engine_) {}
+Service::Service(std::string cache_dir, std::string program, Janitor& janitor)
+    : cache_dir_(std::move(cache_dir)), program_(std::move(program)),
+      shared_(CacheLayout(cache_dir_), janitor), books_(CacheLayout(cache_dir_), shared_) {}
 
 Service::~Service() {
-  engine_.idle.close();
   settle();
 }
 
 Reply Service::answer(Request request, const Caller& caller) {
-  if (!request.arguments.empty()) {
-    std::string& compiler = request.arguments[0];
-    compiler = forwarded_to(compiler, request.environment).value_or(compiler);
+  Invocation& call = request.call;
+  call.daemon_program = program_;
+  if (!call.arguments.empty() && request.command != Command::keys) {
+    call.arguments[0] =
+        forwarded_to(call.arguments[0], call.environment).value_or(call.arguments[0]);
   }
   if (request.command == Command::compile) {
-    return compile(request, caller);
+    return compile(call, caller);
   }
   Reply reply;
   try {
@@ -71,23 +83,21 @@ Reply Service::answer(Request request, const Caller& caller) {
   return reply;
 }
 
-Reply Service::compile(const Request& request, const Caller& caller) {
-  const Settings& settings = request.settings;
+Reply Service::compile(const Invocation& call, const Caller& caller) {
+  const Settings& settings = call.settings;
   const Counted counted(compiling_);
-  const IdleQueue::Busy busy(engine_.idle);
-  engine_.scheduler.set_limits({settings.jobs == 0 ? cores_ : settings.jobs, settings.max_memory});
+  shared_.scheduler.set_limits({settings.jobs == 0 ? cores_ : settings.jobs, settings.max_memory});
   books_.use(settings);
-  if (settings.umask) {
-    umask(*settings.umask);
-  }
-  Job job(engine_, request, remotes_.open(settings, request.environment), caller);
-  Reply reply = nvcc_lite::compile(job);
-  books_.note(std::move(job.record), settings);
+  // Entries get their modes one by one. This is for the counters and the journal.
+  umask(settings.umask.value_or(call.surroundings.umask));
+  Workplace place(shared_, call, remotes_.open(settings, call.environment), caller);
+  Reply reply = nvcc_lite::compile(place.shop, shared_.recent, place.history);
+  books_.note(place.trace.record(), settings);
   return reply;
 }
 
 std::string Service::administer(const Request& request, const Caller& caller) {
-  const Settings& settings = request.settings;
+  const Settings& settings = request.call.settings;
   const StoreLimits limits{settings.max_size, settings.max_files};
   switch (request.command) {
   case Command::status:
@@ -100,18 +110,21 @@ std::string Service::administer(const Request& request, const Caller& caller) {
     settle();
     return {};
   case Command::clear:
-    engine_.store.sweep(limits, 0);
+    shared_.store.sweep(limits, 0);
     return {};
   case Command::cleanup:
-    engine_.store.sweep(limits);
+    shared_.store.sweep(limits);
     return {};
   case Command::evict_older:
-    engine_.store.sweep(limits, request.age_seconds);
+    shared_.store.sweep(limits, request.age_seconds);
     return {};
-  case Command::doctor: {
-    Job job(engine_, request, nullptr, caller);
-    return to_json(examine(job, remotes_));
+  case Command::keys: {
+    const Words& names = request.call.arguments;
+    return to_json(last_keys(Cache(shared_.store, nullptr, shared_.counters, settings),
+                             {names.at(0), names.at(1)}));
   }
+  case Command::doctor:
+    return to_json(examine(Workplace(shared_, request.call, nullptr, caller).shop, remotes_));
   default:
     throw FormatError("the command is not known");
   }
@@ -124,7 +137,7 @@ void Service::settle() {
 }
 
 std::string Service::status() {
-  const Scheduler::Status steps = engine_.scheduler.status();
+  const Scheduler::Status steps = shared_.scheduler.status();
   json running = json::array();
   for (const auto& [demand, seconds] : steps.running) {
     running.push_back({{"source", demand.source},
@@ -144,7 +157,7 @@ std::string Service::status() {
                {"requests", compiling_.load()},
                {"waiting", steps.waiting},
                {"uploads", remotes_.pending()},
-               {"idle_tasks", engine_.idle.size()},
+
                {"running", running}});
 }
 

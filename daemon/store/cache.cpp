@@ -12,11 +12,11 @@ constexpr std::size_t max_inline_bytes = 16 << 10;
 } // namespace
 
 Cache::Cache(LocalStore& local, std::shared_ptr<Remote> remote, PendingCounters& counters,
-             const Settings& settings)
+             const Settings& settings, unsigned callers_umask)
     : local_(local), remote_(std::move(remote)), counters_(counters),
       writable_(!settings.read_only), uploads_(remote_ && !settings.remote_read_only),
       overwrites_(settings.recache), compression_level_(settings.compression_level),
-      umask_(settings.umask) {}
+      umask_(settings.umask.value_or(callers_umask)) {}
 
 StoredFile Cache::put_file(std::string_view bytes) const {
   const Digest contents = Digest::of(bytes);

@@ -24,7 +24,7 @@ struct StoredFile {
 class Cache {
 public:
   Cache(LocalStore& local, std::shared_ptr<Remote> remote, PendingCounters& counters,
-        const Settings& settings);
+        const Settings& settings, unsigned callers_umask = 022);
 
   template <typename Value>
   std::optional<Value> get(const Digest& key, Reach reach = Reach::shared) const {
@@ -46,13 +46,22 @@ public:
   StoredFile put_file(std::string_view bytes) const;
   std::optional<std::string> get_file(const StoredFile& file) const;
 
+  // Marks a local entry as used, and tells whether it exists.
+  bool touch(const Digest& key) const { return writable_ && local_.touch(key); }
+  bool is_older_than(const Digest& key, std::chrono::seconds age) const {
+    return local_.is_older_than(key, age);
+  }
+  // Replaces the value, here and in the shared caches, by an empty one that reads as a miss.
+  void withdraw(const Digest& key) const { write(key, "", Reach::shared); }
+
   bool writable() const { return writable_; }
+  bool is_shared() const { return remote_ != nullptr; }
 
 private:
   template <typename Value>
   std::optional<Value> parse(const Digest& key, const std::optional<std::string>& payload) const {
     try {
-      return payload ? std::optional(decode<Value>(*payload)) : std::nullopt;
+      return payload && !payload->empty() ? std::optional(decode<Value>(*payload)) : std::nullopt;
     } catch (const FormatError&) {
       discard(key);
       return std::nullopt;
@@ -74,7 +83,7 @@ private:
   bool uploads_;
   bool overwrites_;
   int compression_level_;
-  std::optional<unsigned> umask_;
+  unsigned umask_;
 };
 
 } // namespace nvcc_lite

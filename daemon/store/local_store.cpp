@@ -87,6 +87,11 @@ bool LocalStore::touch(const Digest& key) const {
   return utimensat(AT_FDCWD, path_of(key).c_str(), nullptr, 0) == 0;
 }
 
+bool LocalStore::is_older_than(const Digest& key, std::chrono::seconds age) const {
+  struct stat status {};
+  return stat(path_of(key).c_str(), &status) == 0 && now() - last_use(status) > age;
+}
+
 void LocalStore::write(const Digest& key, std::string_view entry, std::optional<unsigned> umask) {
   const auto mode = [&](mode_t wanted) {
     return umask ? std::optional<mode_t>(wanted & ~*umask) : std::nullopt;

@@ -16,6 +16,7 @@
 #include "common/paths.h"
 
 #include <atomic>
+#include <chrono>
 
 namespace nvcc_lite {
 
@@ -31,6 +32,7 @@ public:
 
   std::optional<std::string> read(const Digest& key) const;
   bool touch(const Digest& key) const; // Whether the entry exists.
+  bool is_older_than(const Digest& key, std::chrono::seconds age) const; // False if absent.
   void write(const Digest& key, std::string_view entry, std::optional<unsigned> umask);
   void remove(const Digest& key);
 

@@ -61,7 +61,7 @@ TEST_F(Configuration, AProjectFileChoosesOnlyHowToCompile) {
   }
   box.environment.unset("NVCC_LITE_DIR");
   box.environment.unset("NVCC_LITE_RUNTIME_DIR");
-  box.environment.unset("NVCC_LITE_IDLE_WORK");
+
   box.write(".nvcc-lite.conf", text);
   const Config config = load();
   EXPECT_EQ(config.origins.size(), allowed);

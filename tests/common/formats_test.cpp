@@ -147,9 +147,10 @@ std::string framed(const std::string& body) {
 }
 
 Request sample_request() {
-  Request request{Command::compile, {}, {"/bin/nvcc", "", "a b\n\xFF"}, "/src", {{"A=1"}}, true};
-  request.settings.archs = ArchChoice::parse("oldest,90a");
-  request.settings.compression_level = -5;
+  Request request{Command::compile,
+                  {{}, {"/bin/nvcc", "", "a b\n\xFF"}, "/src", {{"A=1"}}, {true}}};
+  request.call.settings.archs = ArchChoice::parse("oldest,90a");
+  request.call.settings.compression_level = -5;
   return request;
 }
 
@@ -161,11 +162,11 @@ TEST(Protocol, CarriesARequestInTheDocumentedFrame) {
   const std::string bytes = sent_by([](int socket) { send_request(socket, sample_request()); });
   EXPECT_EQ(bytes, framed(body_of(sample_request())));
   const Request request = receive_request(arriving(bytes).get());
-  EXPECT_EQ(request.arguments, sample_request().arguments);
-  EXPECT_EQ(request.environment.get("A"), "1");
-  EXPECT_EQ(request.settings.archs.text(), "oldest,90a");
-  EXPECT_EQ(request.settings.compression_level, -5);
-  EXPECT_TRUE(request.terminal);
+  EXPECT_EQ(request.call.arguments, sample_request().call.arguments);
+  EXPECT_EQ(request.call.environment.get("A"), "1");
+  EXPECT_EQ(request.call.settings.archs.text(), "oldest,90a");
+  EXPECT_EQ(request.call.settings.compression_level, -5);
+  EXPECT_TRUE(request.call.surroundings.terminal);
 }
 
 // A setting that is missing from Settings::fields would reach the daemon as its default.
@@ -231,7 +232,7 @@ TEST(Protocol, NamesWhatIsWrongWithAMessage) {
 }
 
 TEST(Protocol, SendsNothingOfARequestPastTheLimit) {
-  const Request request{Command::compile, {}, {std::string(max_request_bytes, 'x')}};
+  const Request request{Command::compile, {{}, {std::string(max_request_bytes, 'x')}}};
   EXPECT_EQ(sent_by([&](int socket) { EXPECT_THROW(send_request(socket, request), FormatError); }),
             "");
 }

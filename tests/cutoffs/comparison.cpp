@@ -20,7 +20,9 @@ for side in ours plain; do
   sed -i -E 's,(/[^ :"]*/)?(tmpxft_[0-9a-f_]+-[0-9]+_)?([a-z]+\.)(compute_[0-9]+[af]?\.)?(cudafe1|fatbin),\3\5,g' \
     $(ls $side/diagnostics $side/host-code 2> /dev/null)
 done
-diff -r ours plain | head -n 40
+# Pruning leaves unused declarations out of the debug information.
+[ -e plain/lines -a -e ours/lines ] && comm -23 <(sort ours/lines) <(sort plain/lines) | head -n 5
+diff -r -x lines ours plain | head -n 40
 )sh";
 
 } // namespace

@@ -102,18 +102,6 @@ TEST_F(Edits, AFingerprintWorksFromARestoredCacheFolder) {
   EXPECT_EQ(ran(record, "fingerprint"), 2) << "the edited text's and the baseline's";
 }
 
-TEST_F(Edits, IdleWorkTakesTheBaselinesFingerprint) {
-  always_fingerprint();
-  box.environment.set("NVCC_LITE_IDLE_WORK", "true");
-  compile();
-  ASSERT_TRUE(
-      eventually([&] { return !contains(box.must("nvcc-lite status").out, "Idle tasks"); }));
-  box.edit("unit.cu", "\"unit\"", "\"edited\"");
-  const CompileRecord record = compile();
-  EXPECT_EQ(steps_from(record, "cicc", StepSource::fingerprint), 1);
-  EXPECT_EQ(ran(record, "fingerprint"), 1);
-}
-
 TEST_F(Edits, AnAssertInTheStyleOfNewGlibcKeepsItsOwnLine) {
   always_fingerprint();
   box.write("unit.cu", R"(#include <cassert>
@@ -167,7 +155,10 @@ TEST_F(Edits, ALineTableHasTheSizeAndTimeOfAnEditedFile) {
   compare(flags, name);
   box.edit(name, "return 1;", "return 1000;");
   compare(flags, name);
-  EXPECT_EQ(ran(box.last(), "ptxas"), 1);
+  EXPECT_EQ(reused(box.last(), "ptxas"), 1);
+  box.edit(name, "return 1000;", "return 1000;" + std::string(100, ' '));
+  compare(flags, name);
+  EXPECT_EQ(ran(box.last(), "ptxas"), 1) << "the size takes a second byte";
 
   box.write("other.h", "int unused();\n");
   compare(flags, name);
@@ -250,7 +241,7 @@ protected:
   bool has_fatbin() { return contains(box.read("ours.o"), ".nv_fatbin"); }
 };
 
-TEST_F(KernelFree, HostCodeGoesStraightToTheHostCompiler) {
+TEST_F(KernelFree, HostCodeRunsNoDevicePass) {
   const CompileRecord record = compile_text(R"(#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <cstdio>
@@ -261,7 +252,7 @@ int main() {
 })",
                                             two_archs);
   EXPECT_EQ(record.route, Route::host_direct) << record.route_reason;
-  EXPECT_EQ(steps_run(record), "host");
+  EXPECT_EQ(steps_run(record), "cudafe++ host");
   EXPECT_EQ(ran(record, "preprocess"), 1);
   EXPECT_EQ(program_output(), "1.5 cudaSuccess");
 
@@ -269,15 +260,16 @@ int main() {
   EXPECT_EQ(steps_run(compile(two_archs)), "");
 }
 
-TEST_F(KernelFree, WhatOnlyNvccProvidesGoesThroughCudafe) {
+TEST_F(KernelFree, WhatOnlyNvccProvidesIsThere) {
   for (const std::string_view text : {R"(#include <cstdio>
 int main(int count, char**) { std::printf("%g", rsqrt(count * 4.0)); })",
                                       R"(#include <cstdio>
 struct Base { virtual __device__ int f() { return 1; } virtual double g() { return 0.5; } };
 int main() { std::printf("%g", (new Base)->g()); })"}) {
     const CompileRecord record = compile_text(text);
-    EXPECT_EQ(record.route, Route::host_split) << text;
-    EXPECT_EQ(ran(record, "cicc"), 0);
+    EXPECT_EQ(record.route, contains(text, "__device__") ? Route::host_split : Route::host_direct)
+        << text;
+    EXPECT_EQ(ran(record, "ptxas"), 0);
     EXPECT_EQ(program_output(), "0.5");
   }
 }
@@ -303,6 +295,52 @@ __global__ void only_for_80(int* out) { *out = 1; }
   const CompileRecord record = compare(two_archs);
   EXPECT_EQ(record.route, Route::full);
   EXPECT_THAT(record.route_reason, HasSubstr("unit.cu:3"));
+}
+
+TEST_F(KernelFree, KeepsNvccsErrorsAndWarnings) {
+  for (const char* text :
+       {"int host(); __device__ int f() { return host(); }",
+        "__device__ int f() { int unused; return 1; }", "int f() { int unused; return 1; }",
+        "#ifdef __CUDA_ARCH__\nint f() { return undeclared; }\n#endif",
+        "#define JOIN(a, b) a##b\n#if JOIN(__CUDA_, ARCH__) == 800\n#error old\n#endif"}) {
+    box.write("unit.cu", std::string(text) + '\n');
+    const std::string call = "nvcc -Werror all-warnings -c unit.cu " + two_archs;
+    const Ran plain = box.run(call);
+    const Ran ours = box.run("nvcc-lite " + call);
+    EXPECT_NE(plain.status, 0) << text;
+    EXPECT_EQ(ours.status, plain.status) << text;
+    EXPECT_EQ(ours.err, plain.err) << text;
+  }
+}
+
+TEST_F(KernelFree, KeepsDeviceVariablesAndTheBytesOfLiterals) {
+  box.write("unit.cu", "int host;\n__device__ int f(int), table = 1;\n");
+  EXPECT_EQ(compare().route, Route::full);
+  EXPECT_EQ(
+      compile_text("#include <cstdio>\nint main() { std::printf(\"%zu\", sizeof(\"\\u00e9\")); }\n",
+                   one_arch + " -Xcompiler -fexec-charset=ISO-8859-1")
+          .route,
+      Route::host_direct);
+  EXPECT_EQ(program_output(), "3");
+}
+
+TEST_F(Edits, AWarningThatOnlyTheSourceGetsIsNotHiddenByEqualTokens) {
+  box.write("unit.h", "static int unused = 1;\n");
+  box.write("unit.cu", "__global__ void k() {}\n#include \"unit.h\"\n");
+  compile(one_arch + " -Werror all-warnings");
+  box.edit("unit.cu", "#include \"unit.h\"", "static int unused = 1;");
+  const Comparison result = compare_with_nvcc(box, one_arch + " -Werror all-warnings");
+  EXPECT_NE(result.status, 0);
+  EXPECT_EQ(result.difference, "");
+}
+
+TEST_F(Edits, AHitKeepsItsStepsFromEviction) {
+  compile();
+  box.must("nvcc-lite stop && find $NVCC_LITE_DIR -type f -exec touch -d '30 days ago' {} +");
+  EXPECT_EQ(compile().outcome, Outcome::hit);
+  box.must("nvcc-lite cleanup --older-than 7d");
+  box.edit("unit.cu", "namespace", "// A comment.\nnamespace");
+  EXPECT_EQ(steps_run(compile()), "");
 }
 
 TEST_F(KernelFree, TheSettingTurnsTheRouteOff) {

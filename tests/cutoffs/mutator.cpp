@@ -45,6 +45,12 @@ __global__ void fill(T* out, T value) {
 }
 template <typename F>
 __global__ void apply(int* out, F f) { out[threadIdx.x] = f(threadIdx.x); }
+int note(int);
+template <int N> struct Counted { static int number; int get_number() { return number; } };
+template <int N> int Counted<N>::number = note(N);
+template <class T> void start(T* out) { fill<T, 5><<<1, 1>>>(out, T()); }
+@unnamed@
+@unused@
 )";
 
 constexpr std::string_view source_pattern = R"(#include "unit.h"
@@ -125,6 +131,7 @@ enum class Mutator::Kind : std::uint8_t {
   instance,
   lambda,
   host,
+  unnamed, // Declarations that act though nothing names them.
   line_macro,
   passing, // Warnings, errors, and positions that the compiler itself fills in.
   declaration,
@@ -205,6 +212,17 @@ const std::vector<Mutator::Slot>& Mutator::slots() {
       {host, "fill_value", {"1", "2", "3"}},
       {host, "host_lambda", {"i", "i + params.b", "i - *out"}},
       {host, "message", {R"("a b")", R"("a  b")", R"("a /* b */")", "\"%s\", __FILE__"}},
+      {unnamed,
+       "unnamed",
+       {"", "inline void idle() { fill<short, 7><<<1, 1>>>(nullptr, 0); }",
+        "struct Idle { void run(char* out) { start(out); } };",
+        "inline int idle() { return Counted<1>().get_number(); }", "template struct Counted<2>;",
+        "constexpr __constant__ int padding[3] = {1, 2, 3};", "static int registered = note(0);",
+        "__attribute__((constructor)) inline void early() { note(1); }",
+        "__attribute__((used)) inline int kept() { return 1; }",
+        "inline int host_helper(long) { return 9; }",
+        "template <> __global__ void fill<bool, 1>(bool*, bool) {}"}},
+      {passing, "unused", {"", "inline int lax(int a, unsigned b) { int spare; return a < b; }"}},
       {line_macro, "device_line", {"0", "__LINE__"}},
       {line_macro, "host_line", {"0", "__LINE__", "__COUNTER__"}},
       {passing, "device_position", {"", "y[0] = __builtin_LINE();"}},
@@ -234,7 +252,7 @@ Mutator::Kind Mutator::draw_kind() {
     for (std::uint8_t kind = 0; Kind{kind} <= Kind::lines; ++kind) {
       deck_.push_back(Kind{kind});
     }
-    append(deck_, {Kind::attribute, Kind::host, Kind::lines});
+    append(deck_, {Kind::attribute, Kind::host, Kind::unnamed, Kind::unnamed, Kind::lines});
   }
   const auto card = deck_.begin() + static_cast<std::ptrdiff_t>(pick(deck_.size()));
   const Kind kind = *card;

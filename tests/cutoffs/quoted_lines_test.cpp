@@ -1,6 +1,6 @@
 // Which edits to a file can change the warnings that quote it.
 #include "common/text.h"
-#include "engine/quoted_lines.h"
+#include "engine/results/quoted_lines.h"
 
 #include <gtest/gtest.h>
 

@@ -46,8 +46,8 @@ protected:
   // Puts an assembler on PATH that logs its process id and, with HOLD set, waits for `release`.
   // HOLD is in no key, so held and free calls share their entries.
   void hold_assembler() {
-    write("bin/as", "#!/bin/sh\necho $$ >>started\n"
-                    "[ -z \"$HOLD\" ] || flock -s gate true\nexec /usr/bin/as \"$@\"\n");
+    write("bin/as", "#!/bin/bash\n[[ $* = *empty.s* ]] && HOLD= || echo $$ >>started\n"
+                    "flock -s -w ${HOLD:-0}000 gate true\nexec /usr/bin/as \"$@\"\n");
     write("started", "");
     must("chmod +x bin/as");
     environment.set("PATH", path("bin") + ':' + environment.get("PATH"));
@@ -297,6 +297,65 @@ TEST_F(Daemon, ThatIsKilledLeavesNothingAndItsCompileSucceeds) {
   expect_right("a", "a.o");
 }
 
+TEST_F(Daemon, ThatIsSuspendedIsGivenUpAndReplaced) {
+  must("nvcc-lite gcc -c b.c");
+  kill(daemons().at(0), SIGSTOP);
+  expect_one_line_and_a_right_object("timeout 60 nvcc-lite", "has not answered");
+  EXPECT_EQ(must("nvcc-lite gcc -c b.c").err, "");
+  EXPECT_EQ(last().outcome, Outcome::hit);
+}
+
+TEST_F(Daemon, ThatIsKilledLosesNoTokenOfMakes) {
+  environment.set("NVCC_LITE_JOBS", "8");
+  write("Makefile", "k.o:\n\t+nvcc-lite nvcc -c k.cu -arch=all-major\n");
+  must("(make -j3 2>said; echo $? >tmp; mv tmp k.o.status) &");
+  EXPECT_TRUE(eventually([&] { return processes_named("cc1plus").size() >= 3; }));
+  kill(daemons().at(0), SIGKILL);
+  EXPECT_EQ(status_of("k.o"), 0);
+  EXPECT_EQ(read("said"), ""); // Make reports a token that was lost, or one too many.
+}
+
+TEST_F(Daemon, GivesEachCompileItsOwnCallersLimitsAndPriority) {
+  write("bin/as", "#!/bin/bash\n[[ $* = *empty.s* ]] || echo $(ulimit -n) $(nice) $(umask) "
+                  "$(nproc) >>seen\nexec /usr/bin/as \"$@\"\n");
+  environment.set("PATH", path("bin") + ':' + environment.get("PATH"));
+  must("chmod +x bin/as; umask 077; ulimit -Sn 300; taskset -c $(taskset -pc $$ | grep -oE "
+       "'[0-9]+$') nvcc-lite gcc -c a.c");
+  must("umask 002; ulimit -Sn 400; nvcc-lite gcc -c b.c; gcc -c b.c");
+  must("nice -n 3 nvcc-lite gcc -c c.c; nice -n 3 gcc -c c.c");
+  const Words seen = split(read("seen"), "\n");
+  ASSERT_EQ(seen.size(), 5U);
+  EXPECT_THAT(seen[0], MatchesRegex("300 [0-9-]+ 0077 1"));
+  EXPECT_EQ(seen[1], seen[2]);
+  EXPECT_EQ(seen[3], seen[4]);
+  EXPECT_EQ(counters().get(Outcome::miss), 3) << "both daemons have written their counts";
+  EXPECT_NE(must("find $NVCC_LITE_DIR/*/entries -type f -perm 664").out, "");
+  must("nvcc-lite stop");
+  EXPECT_EQ(daemons().size(), 0U);
+}
+
+TEST_F(Daemon, IsNotSharedWithACallerInAChroot) {
+  if (run("unshare -m true").status != 0) {
+    GTEST_SKIP() << "no file system can be mounted";
+  }
+  write("outer/v.h", "int outer;");
+  write("inner/v.h", "int inner;");
+  write("u.c", "#include <v.h>\n");
+  write(
+      "enter",
+      R"(mount --rbind / root && mount --bind inner root$PWD/outer && nvcc-lite gcc -Iouter -c u.c &&
+chroot root env -C $PWD sh -c 'nvcc-lite gcc -Iouter -c u.c; nvcc-lite stop'; nvcc-lite stop)");
+  must("mkdir root && unshare -m --propagation private sh enter");
+  EXPECT_THAT(must("nm u.o").out, HasSubstr("inner"));
+}
+
+TEST_F(Daemon, RunsOneStepAtATimeUnderMakeWithOneJob) {
+  environment.set("NVCC_LITE_JOBS", "8");
+  write("Makefile", "k.o:\n\tnvcc-lite nvcc -c k.cu\n");
+  must("make -j1");
+  EXPECT_EQ(most_at_once(journal()), 1);
+}
+
 TEST_F(Daemon, RetriesAKilledStepAlone) {
   environment.set("NVCC_LITE_JOBS", "8");
   hold_assembler();
@@ -317,8 +376,9 @@ TEST_F(Daemon, RetriesAKilledStepAlone) {
 TEST_F(Daemon, NeverStoresAKilledStep) {
   // It dies after writing a whole object of another source, and only under the daemon.
   must("gcc -c b.c");
-  write("bin/as", "#!/bin/bash\n[[ $DIE && $* = */proc/self/* ]] || exec /usr/bin/as \"$@\"\n"
-                  "cp b.o /proc/self/fd/9/object.o; kill -KILL $$\n");
+  write("bin/as",
+        "#!/bin/bash\n[[ $DIE && $* = */proc/self/*object.o* ]] || exec /usr/bin/as \"$@\"\n"
+        "cp b.o /proc/self/fd/9/object.o; kill -KILL $$\n");
   must("chmod +x bin/as");
   environment.set("PATH", path("bin") + ':' + environment.get("PATH"));
   must("DIE=1 nvcc-lite gcc -c a.c");

@@ -1,7 +1,7 @@
 // The scheduler, make's job slots and the machine's limits, with no process.
-#include "engine/machine.h"
-#include "engine/refusal.h"
-#include "engine/scheduler.h"
+#include "base/result.h"
+#include "engine/schedule/machine.h"
+#include "engine/schedule/scheduler.h"
 
 #include "common/files.h"
 #include "tests/support/sandbox.h"
@@ -155,7 +155,8 @@ TEST_F(Scheduling, TakesATokenFromMakeForEachFurtherStepAndReturnsIt) {
   const Sandbox box;
   ASSERT_EQ(mkfifo(box.path("fifo").c_str(), 0600), 0);
   const UniqueFd make = open_file(box.path("fifo"), O_RDWR | O_NONBLOCK);
-  JobSlots slots(" -j3 --jobserver-auth=fifo:" + box.path("fifo"), 0);
+  JobSlots slots(MakeJobs::of(" -j3 --jobserver-auth=fifo:" + box.path("fifo"), "self"),
+                 [](const std::string&) { return true; });
   scheduler.set_limits({8});
   write_all(make.get(), "x");
   for (const char* name : {"a", "b", "c"}) {
@@ -175,12 +176,12 @@ TEST_F(Scheduling, TakesATokenFromMakeForEachFurtherStepAndReturnsIt) {
 
 TEST(JobSlots, KeepToOneWhereTheJobserverIsClosedOrIsNoPipe) {
   for (const char* flags : {"--jobserver-auth=900,901", "--jobserver-fds=-2,-2",
-                            "--jobserver-auth=fifo:/dev/null", "--jobserver-auth="}) {
-    JobSlots slots(flags, getpid());
+                            "--jobserver-auth=fifo:/dev/null", "s -j1"}) {
+    JobSlots slots(MakeJobs::of(flags, "self"), nullptr);
     EXPECT_TRUE(slots.try_take()) << flags;
     EXPECT_FALSE(slots.try_take()) << flags;
   }
-  JobSlots unlimited("-k -- X=a --jobserver-auth=900,901", getpid());
+  JobSlots unlimited(MakeJobs::of("-k -- X=a --jobserver-auth=900,901", "self"), nullptr);
   EXPECT_TRUE(unlimited.try_take() && unlimited.try_take());
 }
 
@@ -217,6 +218,28 @@ TEST(Machine, TakesTheTightestLimitOfAVersion2GroupAndItsAncestors) {
   box.write("sys/fs/cgroup/ci/job/cpu.max", "50000 100000\n");
   EXPECT_EQ(free_memory(box.work()), 3500U);
   EXPECT_EQ(usable_cores(box.work()), 1U);
+}
+
+TEST(Machine, WatchesAGroupThatTheKernelWouldKillWhole) {
+  const Sandbox box;
+  box.write("proc/self/cgroup", "0::/pod/job\n");
+  box.write("sys/fs/cgroup/pod/memory.max", "1000\n");
+  box.write("sys/fs/cgroup/pod/memory.stat", "anon 800\nfile 200\n");
+  EXPECT_FALSE(GroupMemory(box.work()).dies_together());
+  box.write("sys/fs/cgroup/pod/job/memory.oom.group", "1\n");
+  const GroupMemory group(box.work());
+  EXPECT_TRUE(group.dies_together());
+  EXPECT_FALSE(group.nearly_full());
+  box.write("sys/fs/cgroup/pod/memory.stat", "anon 950\n");
+  EXPECT_TRUE(group.nearly_full());
+}
+
+TEST_F(Scheduling, KnowsWhichStepHasToYieldFirst) {
+  scheduler.set_limits({2});
+  const Scheduler::Permit older(scheduler, {}, {});
+  EXPECT_FALSE(older.is_newest_of_several());
+  const Scheduler::Permit newer(scheduler, {}, {});
+  EXPECT_TRUE(newer.is_newest_of_several() && !older.is_newest_of_several());
 }
 
 TEST(Machine, KnowsABalloonThatReportsFreePages) {

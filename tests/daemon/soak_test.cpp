@@ -75,7 +75,7 @@ protected:
     environment.set("NVCC_LITE_DIR", disk_ + "/cache");
     environment.set("NVCC_LITE_TEMP_DIR", disk_ + "/scratch");
     environment.set("NVCC_LITE_MAX_FILES", "150");
-    environment.set("NVCC_LITE_IDLE_WORK", "true");
+
     for (unsigned index = 0; index < c_units; ++index) {
       add_unit("u" + std::to_string(index), index % 2 == 0, false);
     }

@@ -3,11 +3,15 @@
 // A parser may refuse. It may not crash, hang, throw anything but its documented error, or accept
 // something that breaks what its callers rely on.
 #include "common/files.h"
-#include "compilers/gcc/command.h"
-#include "compilers/nvcc/command.h"
-#include "compilers/nvcc/plan_reader.h"
-#include "compilers/nvcc/trimming.h"
+#include "compilers/host/command.h"
+#include "compilers/nvcc/args/command.h"
+#include "compilers/nvcc/plan/plan_reader.h"
+#include "compilers/nvcc/plan/trimming.h"
 #include "compilers/shared/forwarder.h"
+#include "engine/inputs/input_state.h"
+#include "source/device_code.h"
+#include "source/outline.h"
+#include "source/pruning.h"
 #include "store/entry.h"
 
 #include <sys/mman.h>
@@ -30,34 +34,33 @@ void require_round_trip(const Value& value) {
 }
 
 // The input is one argument on each line, then a zero byte and the text of the options file "f".
-Request request_from(const char* compiler, std::string_view input) {
+Invocation call_from(const char* compiler, std::string_view input) {
   const std::size_t end = std::min(input.find('\0'), input.size());
   write_file("f", input.substr(std::min(end + 1, input.size())));
-  Request request{Command::compile, {}, {compiler}, std::filesystem::current_path()};
+  Invocation call{{}, {compiler}, std::filesystem::current_path()};
   for (std::string_view rest = input.substr(0, end); !rest.empty();) {
     const std::string_view word = take_line(rest);
-    (word.starts_with("NVCC_") ? request.environment.entries : request.arguments)
-        .emplace_back(word);
+    (word.starts_with("NVCC_") ? call.environment.entries : call.arguments).emplace_back(word);
   }
-  return request;
+  return call;
 }
 
 void fuzz_nvcc_arguments(std::string_view input) {
-  const Request request = request_from("nvcc", input);
-  if (const auto command = read_nvcc_command(request.arguments, request)) {
+  const Invocation call = call_from("nvcc", input);
+  if (const auto command = read_nvcc_command(call.arguments, call)) {
     // nvcc gets the caller's own words.
     require(command->arguments_without({}) ==
-            Words(request.arguments.begin() + 1, request.arguments.end()));
+            Words(call.arguments.begin() + 1, call.arguments.end()));
     command->wants_native_arch();
   }
 }
 
 void fuzz_gcc_arguments(std::string_view input) {
-  if (const auto command = read_gcc_command(request_from("gcc", input))) {
+  if (const auto command = read_gcc_command(call_from("gcc", input))) {
     require(has(command->arguments(), command->source));
     if (command->outputs.depfile) {
-      parse_depfile(
-          render_depfile(*command->outputs.depfile, {command->source}, DepfileStyle::gcc));
+      parse_depfile(render_depfile(*command->outputs.depfile, {command->source}, command->source,
+                                   DepfileStyle::gcc));
     }
   }
 }
@@ -133,10 +136,7 @@ void fuzz_manifests(std::string_view input) {
     const Place place{roots, folder, environment};
     check_inputs(state, place, files);
 
-    // Nor does one find a file's digest, without which the header search is never reached.
-    const FileTable::File source = files.source(folder + "/k.cu");
-    state.sources = {{{0, "k.cu"}, source->contents}};
-    check_inputs(state, place, files);
+    differences_from(state, place, files);
   } catch (const FormatError&) {
     return;
   }
@@ -150,6 +150,19 @@ void fuzz_scripts(std::string_view input) {
   }
 }
 
+void fuzz_sources(std::string_view input) {
+  outline_of(input);
+  summarize(input, TextKind::preprocessed);
+  const std::string text = "# 1 \"u.cu\"\n# 1 \"u.h\" 1\n" + std::string(input);
+  if (auto tokens = TokenText::read(text)) {
+    const Program program(std::move(*tokens), [](std::string_view) { return Origin::user; });
+    find_device_code(program);
+    const PrunedText pruned = prune(program, {Side::device});
+    require(std::ranges::count(pruned.text, '\n') == std::ranges::count(text, '\n'));
+    text_to_check(program, {}, pruned.unchecked);
+  }
+}
+
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
@@ -159,7 +172,8 @@ Target chosen_target() {
                                               {"protocol", fuzz_protocol},
                                               {"entries", fuzz_entries},
                                               {"manifests", fuzz_manifests},
-                                              {"scripts", fuzz_scripts}};
+                                              {"scripts", fuzz_scripts},
+                                              {"sources", fuzz_sources}};
   return targets.at(Environment::current().get("NVCC_LITE_FUZZ_TARGET"));
 }
 

@@ -119,7 +119,7 @@ TEST_P(HostCompiler, AWarningQuotesTheFileThatALineDirectiveNames) {
   for (const char* text : {"the first rule of the grammar\n", "another rule of the grammar\n"}) {
     box.write("unit.y", text);
     EXPECT_NE(outcome("-Wall"), Outcome::hit);
-    EXPECT_THAT(box.last().causes, ::testing::ElementsAre("unit.y changed"));
+    EXPECT_THAT(box.last().causes, ::testing::ElementsAre(::testing::StartsWith("unit.y ")));
   }
 }
 
@@ -131,6 +131,7 @@ TEST_P(HostCompiler, DepfilesAreTheCompilersOwn) {
   for (const auto& [flags, depfile] : std::vector<std::pair<std::string, std::string>>{
            {"-MD", "unit.d"},
            {"-MMD -MP", "unit.d"},
+           {"-MD -MP -fsanitize=address", "unit.d"},
            {"-MD -MP -MT 'a $b' -MQ 'c $d' -MF deps", "deps"},
            {"-MMD -MQ first -MT second", "unit.d"},
            {join({"-MD -MT", long_name, "-MT", long_name + "y"}, " "), "unit.d"},
@@ -216,11 +217,64 @@ TEST_P(HostCompiler, TheClockIsNeverReplayed) {
 }
 
 TEST_P(HostCompiler, FilesThatTheAssemblerReadsAreNeverStale) {
-  box.write("unit.c", R"(__asm__(".incbin \"data\"");)");
-  for (const char* data : {"first", "second"}) {
-    box.write("data", data);
-    EXPECT_EQ(compare("-c unit.c").bypass, Bypass::hidden_input);
+  for (const char* text :
+       {R"(__asm__(".incbin \"data\"");)", R"(__asm__(".inc" "lude\t\"data\"");)",
+        R"(__asm__(".incbin \"unit.c\"");)"}) {
+    for (const std::string data : {".long 1\n", ".long 2\n"}) {
+      box.write("data", data);
+      box.write("unit.c", contains(text, "unit.c") ? text + (" // " + data) : text);
+      EXPECT_EQ(compare("-c unit.c").outcome, Outcome::miss);
+    }
   }
+  EXPECT_EQ(compare("-c unit.c").outcome, Outcome::hit);
+}
+
+TEST_P(HostCompiler, WhatThePreprocessorHidesFromTheCompileIsFollowed) {
+  box.write("unit.c",
+            "#pragma pack(N)\nstruct s { char c; long l; };\nint size = sizeof(struct s);\n");
+  outcome("-DN=1");
+  outcome("-DN=4");
+  box.write("unit.c",
+            "#pragma GCC target(\"avx2\")\n#ifdef __AVX2__\n#include \"wide.h\"\n#endif\n");
+  for (const char* text : {"int width = 1;", "int width = 2;"}) {
+    box.write("wide.h", text);
+    compare("-MD -c unit.c", {"unit.o", "unit.d"});
+  }
+}
+
+TEST_P(HostCompiler, LayoutThatKeptAWarningQuietIsFollowed) {
+  box.write("unit.c",
+            "void g(void);\nvoid f(int x) {\n  if (x)\n    g();\n// always\n    g();\n}\n");
+  outcome("-Wall");
+  box.edit("unit.c", "// always\n", "");
+  outcome("-Wall");
+  box.write("include/value.h", "#define NARROW(x) ((int)(x))\n");
+  box.write("unit.c", "#include <value.h>\nint f(long x) { return NARROW(x); }\n");
+  for (const std::string flag : {"-isystem", "-I"}) {
+    compare(flag + " include -x c++ -Wold-style-cast -c unit.c");
+  }
+}
+
+TEST_P(HostCompiler, APositionInATypesNameIsFollowed) {
+  box.write("unit.c", R"(template <class T> constexpr unsigned id() {
+  unsigned hash = 0;
+  for (char c : __PRETTY_FUNCTION__) hash = hash * 31 + c;
+  return hash;
+}
+unsigned f() { auto l = [] {}; constexpr unsigned value = id<decltype(l)>(); return value; }
+)");
+  outcome("-x c++ -std=c++17");
+  box.write("unit.c", '\n' + box.read("unit.c"));
+  outcome("-x c++ -std=c++17");
+}
+
+TEST_P(HostCompiler, AnAbsolutePathInADirectiveDoesNotFollowTheCheckout) {
+  box.write("unit.c",
+            "#include \"" + box.path("first/include/value.h") + "\"\nint value = VALUE;\n");
+  const std::string second = checkout("second");
+  compile(checkout("first"), "first/build");
+  box.write("first/include/value.h", "#define VALUE 2\n");
+  compare(second, {"unit.o"}, "second/build");
 }
 
 TEST_P(HostCompiler, ANewHeaderEarlierOnThePathIsSeen) {
@@ -289,6 +343,7 @@ TEST_P(HostCompiler, AnotherCheckoutHitsUnlessItsPathShows) {
   };
   EXPECT_EQ(second_outcome("-MD"), Outcome::hit);
   EXPECT_EQ(second_outcome("-MD -g"), Outcome::miss);
+  EXPECT_EQ(second_outcome(is_clang() ? "-MD -g1" : "-MD -pipe -Wa,--gdwarf-5"), Outcome::miss);
   box.edit("unit.c", "return", "int unused; return");
   EXPECT_EQ(second_outcome("-MD -Wall"), Outcome::hit);
   box.write("unit.c", "const char* file = __FILE__;\n");
@@ -359,18 +414,17 @@ TEST_P(HostCompiler, VerifyAgreesWithMissesAndHits) {
 INSTANTIATE_TEST_SUITE_P(Both, HostCompiler, ::testing::Values("gcc", "clang"),
                          [](const auto& info) { return info.param; });
 
-// No real assembler reads a hidden input, so this one stands in for a cache that has gone wrong.
-TEST(Verify, AWrongObjectIsReportedAndReplaced) {
-  Sandbox box;
+// An assembler that obeys a variable of its own stands in for a cache that has gone wrong.
+TEST(Verify, AWrongObjectIsReportedReplacedAndNeverServedAgain) {
+  const Sandbox box;
   box.write("unit.c", "int value;\n");
-  box.write("bin/as", "#!/bin/sh\nexec /usr/bin/as --defsym \"$(cat mark)=1\" \"$@\"\n");
-  const std::string call = "chmod +x bin/as; PATH=$PWD/bin:$PATH nvcc-lite gcc -c unit.c";
-  box.write("mark", "stale");
-  box.must(call);
-  box.write("mark", "fresh");
-  box.environment.set("NVCC_LITE_VERIFY", "1");
-  EXPECT_THAT(box.must(call).err, HasSubstr("VERIFY FAILED"));
+  box.write("bin/as", "#!/bin/sh\nexec /usr/bin/as --defsym $MARK=1 \"$@\"\n");
+  const std::string call = " PATH=$PWD/bin:$PATH nvcc-lite gcc -c unit.c";
+  box.must("chmod +x bin/as; MARK=stale" + call);
+  EXPECT_THAT(box.must("MARK=fresh NVCC_LITE_VERIFY=1" + call).err, HasSubstr("VERIFY FAILED"));
   EXPECT_EQ(box.last().bypass, Bypass::verify_differed);
+  EXPECT_TRUE(contains(box.read("unit.o"), "fresh"));
+  box.must("MARK=fresh" + call);
   EXPECT_TRUE(contains(box.read("unit.o"), "fresh"));
 }
 

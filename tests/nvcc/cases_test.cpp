@@ -111,6 +111,39 @@ TEST_F(Link, TwoObjectsOfOneSourceWithOnlyInternalSymbols) {
   EXPECT_EQ(box.counters().get(Outcome::hit), 2);
 }
 
+TEST_F(Link, TwoSourcesOfOneNameThatPassThroughOneOutput) {
+  for (const std::string part : {"a", "b"}) {
+    box.write("u.cu", "namespace { __global__ void " + part +
+                          "() {} void* volatile keep = (void*)" += part + "; }\n");
+    launch("-w -dc u.cu" + one_arch);
+    box.must("mv u.o " + part + ".o");
+  }
+  box.must(compiler() + "-dlink a.o b.o -o linked.o" + one_arch +
+           "&& ld -r a.o b.o linked.o -o all.o");
+}
+
+TEST_F(Link, AnObjectDoesNotDependOnAnotherOfTheSameName) {
+  const std::string arguments = "-dc u.cu" + one_arch;
+  launch(arguments);
+  const auto first = ours.bytes;
+  box.must("nvcc-lite clear");
+  box.write("other/u.cu", "static __global__ void k() {}\nstatic void (*volatile keep)() = k;\n");
+  launch("-dc other/u.cu" + one_arch);
+  launch(arguments);
+  EXPECT_TRUE(ours.bytes == first);
+}
+
+TEST_F(Planning, OptionsAreReadAsNvccReadsThem) {
+  box.write("a\\b #$.h", "");
+  box.write("u.cu", "#include \"a\\b #$.h\"\n");
+  box.write("options", "-MD -MP -MT \"a b\"");
+  compiles_then_hits({cubin + "-optf options", "u.cubin"});
+  box.write("options", "-MD -MT 'target'");
+  bypasses({cubin + "-optf options", "u.cubin"}, Bypass::special_output);
+  bypasses({cubin + "-t many", "u.cubin"}, Bypass::bad_arguments);
+  EXPECT_NE(ours.ran.status, 0);
+}
+
 TEST_F(Link, KernelFreeAndTrimmedUnitsShareAThrustTypeWithANormalOne) {
   // Thrust's own types take seconds to parse, and what matters is the namespace that they are in.
   box.write("tag.h", R"(#include <thrust/detail/config.h>
@@ -276,17 +309,35 @@ TEST_F(Flags, AScriptThatOnlyForwardsSharesItsCompilersResults) {
 }
 
 TEST_F(Flags, VerifyAgrees) {
-  for (const char* flags : {"-c -G -g -MD -arch=sm_80", "-cubin --use_fast_math -arch=sm_80",
-                            "-fatbin -gencode arch=compute_80,code=sm_80 -arch=compute_90"}) {
+  for (const char* flags :
+       {"-c -G -g -MD -arch=sm_80", "-cubin --use_fast_math -lineinfo -arch=sm_80",
+        "-dc -dlto -arch=sm_80", "-fatbin -gencode arch=compute_80,code=sm_80 -arch=compute_90"}) {
     launch(std::string(flags) + " u.cu", "NVCC_LITE_VERIFY=1");
     EXPECT_EQ(ours.ran.err, "");
   }
-  EXPECT_EQ(box.counters().get("verified"), 3);
+  EXPECT_EQ(box.counters().get("verified"), 4);
+}
+
+// A ptxas that does otherwise under nvcc stands in for a cache that has gone wrong.
+TEST_F(Flags, VerifyFindsAWrongImageUnderDebugInformation) {
+  use_toolkit_of_links();
+  box.must("mv toolkit/bin/ptxas toolkit");
+  box.write("toolkit/bin/ptxas", "#!/bin/bash\n[[ $* = *tmpxft* ]] && for f; do [[ $f = *.ptx ]] "
+                                 "&& sed -i s/0f41080000/0f41100000/ $f; done\n"
+                                 "exec toolkit/ptxas \"$@\"\n");
+  box.must("chmod +x toolkit/bin/ptxas");
+  for (const char* flag : {"-G", "-lineinfo"}) {
+    EXPECT_THAT(box.must("NVCC_LITE_VERIFY=1 nvcc-lite " + compiler() + object + flag).err,
+                HasSubstr("a device image differs"))
+        << flag;
+  }
 }
 
 TEST_F(Failure, OfAnyStepIsNvccs) {
-  for (const char* source : {"#include \"absent.h\"\n", "int f() { return undeclared; }\n",
-                             "__global__ void kernel() { asm(\"nonsense;\"); }\n"}) {
+  for (const char* source :
+       {"#include \"absent.h\"\n", "int f() { return undeclared; }\n",
+        "__global__ void big(int* p) { __shared__ int s[1 << 20]; s[*p] = 1; *p = s[p[1]]; }\n",
+        "__global__ void kernel() { asm(\"nonsense;\"); }\n"}) {
     box.write("u.cu", source);
     bypasses({object + "-MD"}, Bypass::compile_failed);
     EXPECT_NE(ours.ran.status, 0);

@@ -1,10 +1,10 @@
 // The option tables, the plan reader and trimming, with no process.
 #include "common/files.h"
-#include "compilers/nvcc/options.h"
-#include "compilers/nvcc/plan_reader.h"
-#include "compilers/nvcc/trimming.h"
+#include "compilers/nvcc/args/options.h"
+#include "compilers/nvcc/plan/plan_reader.h"
+#include "compilers/nvcc/plan/trimming.h"
 #include "compilers/shared/options_file.h"
-#include "engine/process.h"
+#include "process/process.h"
 
 #include <gtest/gtest.h>
 
@@ -55,7 +55,7 @@ TEST(HostOptions, NoNameIsHiddenByAnEarlierOneAndBothSpellingsAgree) {
     }
     earlier.push_back(name);
     for (const Words& words : {Words{name, "value"}, Words{name + "value"}}) {
-      const Expected<HostFlags> flags = read_host_flags(words);
+      const Result<HostFlags> flags = read_host_flags(words);
       ASSERT_TRUE(flags) << name;
       EXPECT_EQ(all_words(*flags), (Words{name, "value"}));
       EXPECT_EQ(flags->front().effect, row.effect);
@@ -136,6 +136,20 @@ TEST(Trim, HonoursSuffixesAndTegraParts) {
   EXPECT_EQ(kept("sm_75 compute_75 sm_80", "87"), "compute_75 sm_80");
 }
 
+TEST(Trim, ServesAWholeFamilyAndARenamedGpu) {
+  EXPECT_EQ(kept("sm_90 sm_100a sm_103a sm_120", "100f"), "sm_100a sm_103a");
+  EXPECT_EQ(kept("sm_100a sm_103a", "103f"), "sm_103a");
+  EXPECT_EQ(kept("compute_90 sm_100 sm_120a", "120f"), "compute_90 sm_120a");
+  EXPECT_EQ(kept("sm_90 sm_101a", "110"), "sm_101a");
+  EXPECT_EQ(kept("sm_90 sm_110", "101"), "sm_110");
+}
+
+TEST(NvccWords, AreSplitAsNvccSplitsThem) {
+  EXPECT_EQ(split_nvcc_options("-MT 'a b'\r\n\"c d\" e\\ f"),
+            (Words{"-MT", "'a", "b'", "c d", "e f"}));
+  EXPECT_EQ(split_nvcc_variable(" -DA=\"b c\"  'd e'\tf"), (Words{"-DA=\"b c\"", "'d", "e'\tf"}));
+}
+
 TEST(Trim, ResolvesOldestAndAuto) {
   const std::string_view images = "sm_90 sm_75 sm_80";
   EXPECT_EQ(kept(images, "oldest"), "sm_75");
@@ -166,7 +180,7 @@ protected:
     return all.substr(start, all.find("== -", start) - start);
   }
 
-  static Expected<Plan> read(std::string_view text) {
+  static Result<Plan> read(std::string_view text) {
     return read_plan(text, {"/work/keep", "u.cu", "out"});
   }
 
@@ -184,14 +198,14 @@ protected:
   }
 
   static std::string_view refusal_of(const std::string& text) {
-    const Expected<Plan> plan = read(text);
-    return plan ? "accepted" : name_of(plan.refusal().reason);
+    const Result<Plan> plan = read(text);
+    return plan ? "accepted" : name_of(plan.failure().reason);
   }
 };
 
 TEST_P(RecordedPlan, TwoArchs) {
-  const Expected<Plan> plan = read(text("-c -MD"));
-  ASSERT_TRUE(plan) << plan.refusal().detail;
+  const Result<Plan> plan = read(text("-c -MD"));
+  ASSERT_TRUE(plan) << plan.failure().detail;
   EXPECT_EQ(images_of(*plan), "compute_90 sm_80 sm_90");
   EXPECT_EQ(plan->host_program, "gcc");
   EXPECT_FALSE(plan->is_linked());
@@ -212,17 +226,17 @@ TEST_P(RecordedPlan, TwoArchs) {
 }
 
 TEST_P(RecordedPlan, PtxAloneLtoAndCubin) {
-  const Expected<Plan> ptx = read(text("-c -gencode"));
-  ASSERT_TRUE(ptx) << ptx.refusal().detail;
+  const Result<Plan> ptx = read(text("-c -gencode"));
+  ASSERT_TRUE(ptx) << ptx.failure().detail;
   EXPECT_EQ(images_of(*ptx), "compute_90");
 
-  const Expected<Plan> lto = read(text("-dc"));
-  ASSERT_TRUE(lto) << lto.refusal().detail;
+  const Result<Plan> lto = read(text("-dc"));
+  ASSERT_TRUE(lto) << lto.failure().detail;
   EXPECT_EQ(images_of(*lto), "lto_80 sm_80");
   EXPECT_TRUE(lto->is_linked());
 
-  const Expected<Plan> cubin = read(text("-cubin"));
-  ASSERT_TRUE(cubin) << cubin.refusal().detail;
+  const Result<Plan> cubin = read(text("-cubin"));
+  ASSERT_TRUE(cubin) << cubin.failure().detail;
   EXPECT_FALSE(cubin->host || cubin->fatbinary);
   EXPECT_EQ(archs_of(*cubin), Words{"sm_80"});
   EXPECT_TRUE(cubin->devices.at(0).cicc.positions);

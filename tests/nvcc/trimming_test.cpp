@@ -29,6 +29,26 @@ TEST_F(Trimming, KeepsWhatTheTargetsWouldLoad) {
   }
 }
 
+// No machine has both these GPUs and a broken one, so a library stands in for NVML.
+TEST_F(Trimming, FollowsTheGpusThatTheCallerHasNow) {
+  box.write("nvml.c", R"(#include <stdio.h>
+int nvmlInit_v2(void) { return 0; }
+int nvmlDeviceGetCount_v2(unsigned* count) { *count = 2; return 0; }
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) { *device = 0; return index == 0; }
+int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
+  return fscanf(fopen("gpu", "r"), "%d.%d", major, minor) != 2;
+})");
+  box.must("mkdir lib && gcc -shared -fPIC nvml.c -o lib/libnvidia-ml.so.1 && nvcc-lite doctor; "
+           "echo 8.0 >gpu");
+  const auto archs = [&] {
+    launch("-fatbin u.cu" + two_archs, "NVCC_LITE_ARCHS=auto LD_LIBRARY_PATH=$PWD/lib");
+    return record.archs;
+  };
+  EXPECT_EQ(archs(), Words{"sm_80"});
+  box.write("gpu", "9.0");
+  EXPECT_TRUE(eventually([&] { return archs() == Words{"sm_90"}; }));
+}
+
 TEST_F(Trimming, LeavesRelocatableCodeWhole) {
   const std::string arguments = "-fatbin -rdc=true u.cu -arch=compute_80 -code=sm_80,sm_86";
   compiles({arguments, "u.fatbin", "NVCC_LITE_ARCHS=86"});

@@ -57,7 +57,7 @@ Sandbox::Sandbox() : environment(Environment::current()), root_("/tmp/nvl-test-X
   environment.set("TMPDIR", root_ + "/tmp");
   environment.set("NVCC_LITE_DIR", root_ + "/cache");
   environment.set("NVCC_LITE_RUNTIME_DIR", root_);
-  environment.set("NVCC_LITE_IDLE_WORK", "false");
+
   const std::string_view shim_folder = folder_of(NVCC_LITE_SHIM);
   environment.set("PATH", std::string(shim_folder.substr(0, shim_folder.size() - 1)) + ':' +
                               environment.get("PATH"));

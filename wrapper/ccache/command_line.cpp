@@ -198,7 +198,7 @@ void act_on_cache(const Action& action, const Invocation& call) {
     return fmt::print("{}", call.json ? as_json(counters) : as_tab_lines(counters));
   }
   case stop_helpers:
-    ask_running_daemon({Command::stop, settings});
+    ask_running_daemon({Command::stop, {settings}});
     return;
   default:
     throw std::logic_error("an option has no action");

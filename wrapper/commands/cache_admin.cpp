@@ -29,19 +29,19 @@ std::string output_of(const Reply& reply) {
 }
 
 Statistics read_statistics(const Settings& settings, Command first) {
-  ask_running_daemon({first, settings});
+  ask_running_daemon({first, {settings}});
   const CacheLayout layout(settings.cache_dir);
   const Counters usage = Counters::read(layout.usage());
   return {Counters::read(layout.counters()), amount(usage, "bytes"), amount(usage, "files")};
 }
 
 std::vector<CompileRecord> read_recent_calls(const Settings& settings) {
-  ask_running_daemon({Command::flush, settings});
+  ask_running_daemon({Command::flush, {settings}});
   return read_journal(CacheLayout(settings.cache_dir));
 }
 
 void zero_statistics(const Settings& settings) {
-  ask_running_daemon({Command::settle, settings});
+  ask_running_daemon({Command::settle, {settings}});
   if (settings.umask) {
     umask(*settings.umask); // This is often the first command to touch a shared folder.
   }
@@ -54,15 +54,15 @@ void zero_statistics(const Settings& settings) {
 }
 
 void clear_cache(const Settings& settings) {
-  output_of(ask_daemon({Command::clear, settings}));
+  output_of(ask_daemon({Command::clear, {settings}}));
 }
 
 void cleanup_cache(const Settings& settings) {
-  output_of(ask_daemon({Command::cleanup, settings}));
+  output_of(ask_daemon({Command::cleanup, {settings}}));
 }
 
 void evict_older_than(const Settings& settings, std::uint64_t seconds) {
-  Request request{Command::evict_older, settings};
+  Request request{Command::evict_older, {settings}};
   request.age_seconds = seconds;
   output_of(ask_daemon(request));
 }

@@ -31,9 +31,7 @@ std::vector<Section> activity_sections(DaemonStatus status, std::size_t max_step
   if (status.uploads != 0) {
     load.rows.push_back({"Uploads waiting", std::to_string(status.uploads)});
   }
-  if (status.idle_tasks != 0) {
-    load.rows.push_back({"Idle tasks", std::to_string(status.idle_tasks)});
-  }
+
   Section steps{"Running"};
   std::ranges::sort(status.running, std::greater(), &RunningStep::seconds);
   for (const RunningStep& step : status.running) {
@@ -73,7 +71,7 @@ void stop_daemon(const ConfigSources& sources) {
   const SalvagedConfig salvaged = sources.salvage();
   std::ranges::for_each(salvaged.errors, say);
   const Settings& settings = salvaged.config.settings;
-  const std::optional<Reply> reply = ask_running_daemon({Command::stop, settings});
+  const std::optional<Reply> reply = ask_running_daemon({Command::stop, {settings}});
   print(reply ? output_of(*reply) + "The daemon has stopped.\n" : no_daemon(settings) + '\n');
 }
 

@@ -1,7 +1,8 @@
-// The daemon's answers to `status` and `doctor`, as values.
+// The daemon's answers to `status`, `explain --keys` and `doctor`, as values.
 #pragma once
 
 #include "common/protocol.h"
+#include "wrapper/commands/format.h"
 
 namespace nvcc_lite {
 
@@ -24,13 +25,17 @@ struct DaemonStatus {
   std::int64_t requests = 0; // Compiles in progress.
   std::int64_t waiting = 0;  // Steps queued.
   std::int64_t uploads = 0;
-  std::int64_t idle_tasks = 0;
+
   std::vector<RunningStep> running;
 };
 
 // These never start a daemon. The JSON is the daemon's own, with "alive" added.
 std::optional<DaemonStatus> ask_status(const Settings& settings);
 std::string ask_status_as_json(const Settings& settings);
+
+// A section for each key of that unit's last compile. Starts the daemon if need be.
+std::vector<Section> ask_keys(const Settings& settings, const std::string& source,
+                              const std::string& output);
 
 struct Finding {
   enum class Level : std::uint8_t { ok, note, problem };

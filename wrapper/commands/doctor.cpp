@@ -72,7 +72,7 @@ Findings check_through_daemon(const Request& request) {
              std::string("it cannot be used, so nothing is cached: ") + error.what(),
              "check that " + daemon_executable() + " runs, and that NVCC_LITE_DIR and " +
                  "NVCC_LITE_RUNTIME_DIR can be written; its log is " +
-                 CacheLayout(request.settings.cache_dir).log()}};
+                 CacheLayout(request.call.settings.cache_dir).log()}};
   }
 }
 
@@ -96,10 +96,16 @@ int run_doctor(const ConfigSources& sources, const std::string& compiler) {
   Findings findings = check_settings(salvaged);
 
   const Environment& environment = sources.environment;
-  Request request{Command::doctor, salvaged.config.settings, {}, current_folder(), environment};
-  if (const auto program = find_program(compiler.empty() ? "nvcc" : compiler,
-                                        environment.get("PATH"), request.folder)) {
-    request.arguments = {*program};
+  const std::string folder = current_folder();
+  Request request{Command::doctor,
+                  {salvaged.config.settings,
+                   {},
+                   folder,
+                   environment,
+                   Surroundings::current(folder, environment)}};
+  if (const auto program =
+          find_program(compiler.empty() ? "nvcc" : compiler, environment.get("PATH"), folder)) {
+    request.call.arguments = {*program};
   } else if (!compiler.empty()) {
     findings.push_back(
         {"compiler", Level::problem, compiler + " was not found", "check the name and PATH"});

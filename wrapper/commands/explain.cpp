@@ -2,6 +2,7 @@
 
 #include "common/journal.h"
 #include "wrapper/commands/cache_admin.h"
+#include "wrapper/commands/daemon_replies.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/shim.h"
 
@@ -123,17 +124,18 @@ std::string result_of(const CompileRecord& call) {
   case Outcome::bypass:
     break;
   }
-  return "bypassed: the real compiler ran the call unchanged";
+  return call.bypass == Bypass::compile_failed
+             ? "failed, with the compiler's own diagnostics"
+             : "bypassed: the real compiler ran the call unchanged";
 }
 
 std::string route_of(const CompileRecord& call) {
   const std::string& reason = call.route_reason;
   if (call.route == Route::host_direct) {
-    return "kernel-free, so the host compiler alone";
+    return "kernel-free, so no device compiler runs";
   }
   if (call.route == Route::host_split) {
-    return "kernel-free, so cudafe++ and the host compiler" +
-           (reason.empty() ? "" : " (" + reason + ')');
+    return "kernel-free, as cicc confirms" + (reason.empty() ? "" : " (" + reason + ')');
   }
   return reason.empty() ? "" : "needs the device compiler: " + reason;
 }
@@ -174,6 +176,13 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   const std::string unchanged = steps_from(call, StepSource::fingerprint);
   add("Reused", unchanged.empty() ? "" : unchanged + ", since the device code did not change");
   add("Reused", steps_from(call, StepSource::cached));
+  add("Changed", listed(call.changed));
+  add("Pruned", call.tokens == 0 ? ""
+                                 : "kept " + std::to_string(100 * call.kept_tokens / call.tokens) +
+                                       "% of " + std::to_string(call.tokens) + " tokens");
+  for (const std::string& why : call.unpruned) {
+    add("Unpruned", why);
+  }
   add("Route", route_of(call));
   add("Archs", join(call.archs, ", "));
   add("Trimmed", join(call.trimmed, ", "));
@@ -190,7 +199,7 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
 
 } // namespace
 
-void explain_file(const Settings& settings, const std::string& name) {
+void explain_file(const Settings& settings, const std::string& name, bool with_keys) {
   const Calls journal = read_recent_calls(settings);
   const Calls calls = name.empty() ? calls_on(journal, [](const std::string&) { return true; })
                                    : calls_named(journal, name);
@@ -211,6 +220,9 @@ void explain_file(const Settings& settings, const std::string& name) {
   }
   print(as_text({explanation(last, {other_outputs.begin(), other_outputs.end()},
                              unnamed_bypass_after(journal, last.start))}));
+  if (with_keys) {
+    print('\n' + as_text(ask_keys(settings, last.source, last.output)));
+  }
 }
 
 } // namespace nvcc_lite

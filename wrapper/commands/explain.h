@@ -7,6 +7,6 @@ namespace nvcc_lite {
 
 // `name` is a source or an output: its path, or the end of its path. Empty stands for the file
 // that was compiled last. Throws if it names no file of the journal, or several.
-void explain_file(const Settings& settings, const std::string& name);
+void explain_file(const Settings& settings, const std::string& name, bool with_keys);
 
 } // namespace nvcc_lite

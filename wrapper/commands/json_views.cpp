@@ -131,7 +131,8 @@ std::string stats_as_json(const Statistics& statistics, const Settings& settings
                 {"files", statistics.files},
                 {"max_bytes", settings.max_size},
                 {"max_files", settings.max_files}}}};
-  for (const char* name : {"trimmed_units", "fingerprint_reuses", "verified", "zeroed_at"}) {
+  for (const char* name :
+       {"trimmed_units", "fingerprint_reuses", "pruning_fallbacks", "verified", "zeroed_at"}) {
     object[name] = counters.get(name);
   }
   for (const Outcome outcome :

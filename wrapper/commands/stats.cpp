@@ -48,15 +48,17 @@ Section rates_section(std::string title, const std::vector<Tally>& tallies) {
 Section short_cuts_section(const Counters& counters) {
   const std::int64_t direct = counters.get(Route::host_direct);
   const std::int64_t split = counters.get(Route::host_split);
-  Section section{
-      "Short cuts",
-      {{"Units trimmed", std::to_string(counters.get("trimmed_units"))},
-       {"Kernel-free units", std::to_string(direct + split),
-        direct + split == 0 ? ""
-                            : "sent to the host compiler: " + std::to_string(direct) +
-                                  " directly, " + std::to_string(split) + " through cudafe++"}}};
+  Section section{"Short cuts",
+                  {{"Units trimmed", std::to_string(counters.get("trimmed_units"))},
+                   {"Kernel-free units", std::to_string(direct + split),
+                    direct + split == 0
+                        ? ""
+                        : "sent to the host compiler: " + std::to_string(direct) +
+                              " by their text, " + std::to_string(split) + " after asking cicc"}}};
   add_unless_zero(section, "Fingerprint reuses", counters.get("fingerprint_reuses"),
                   "steps spared since the device code was as before");
+  add_unless_zero(section, "Pruning fallbacks", counters.get("pruning_fallbacks"),
+                  "compiled from the whole text after all");
   return section;
 }
 

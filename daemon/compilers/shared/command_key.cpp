@@ -1,5 +1,7 @@
 #include "compilers/shared/command_key.h"
 
+#include "engine/schedule/machine.h"
+
 #include <filesystem>
 
 namespace nvcc_lite {
@@ -15,11 +17,6 @@ bool steers(std::string_view name) {
           !name.starts_with("NVCC_LITE_"));
 }
 
-bool is_below(std::string_view path, std::string_view folder) {
-  folder = folder.substr(0, folder.find_last_not_of('/') + 1);
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
 } // namespace
 
 Words steering_variables(const Environment& environment) {
@@ -31,20 +28,20 @@ Words steering_variables(const Environment& environment) {
   return found;
 }
 
-std::string relative_to_base(const Request& request, const std::string& path) {
-  const std::string& base = request.settings.base_dir;
-  if (base.empty() || !path.starts_with('/') || !is_below(path, base)) {
+std::string relative_to_base(const Invocation& call, const std::string& path) {
+  const std::string& base = call.settings.base_dir;
+  if (base.empty() || !path.starts_with('/') || !is_within(path, base)) {
     return path;
   }
   std::string relative =
-      std::filesystem::path(path).lexically_normal().lexically_relative(request.folder);
+      std::filesystem::path(path).lexically_normal().lexically_relative(call.folder);
   // Through a link, ".." may lead somewhere else.
-  return real_path(absolute_in(request.folder, relative)) == real_path(path) ? relative : path;
+  return real_path(absolute_in(call.folder, relative)) == real_path(path) ? relative : path;
 }
 
-CommandKey::CommandKey(const Job& job) : request_(job.request), key_(job.key("command")) {
-  key_.add("compiler", request_.arguments[0]);
-  key_.add("variable", steering_variables(request_.environment));
+CommandKey::CommandKey(const Invocation& call) : call_(call), key_("command") {
+  key_.add("compiler", call_.arguments[0]);
+  key_.add("variable", steering_variables(call_.environment));
 }
 
 void CommandKey::add_flag(std::string_view flag) {
@@ -75,7 +72,7 @@ void CommandKey::add_file(std::string_view flag, std::string_view file) {
 // What a map does to a name depends only on how its prefix lies to the folder that holds the name.
 void CommandKey::add_relations(const PrefixMap& map) {
   Words folders = roots_.spellings();
-  bool related = request_.folder.starts_with(map.from) && map.from.size() > 1;
+  bool related = call_.folder.starts_with(map.from) && map.from.size() > 1;
   for (const std::string& folder : folders) {
     const auto [in_from, in_folder] = std::ranges::mismatch(map.from, folder);
     const bool nested = in_from == map.from.end() || in_folder == folder.end();
@@ -94,7 +91,7 @@ std::string CommandKey::as_recorded(const std::string& folder) const {
   // gcc and clang choose differently among several maps, so each one's result counts.
   Words mapped;
   for (const PrefixMap& map : maps_) {
-    if (map.flag != "-fmacro-prefix-map" && is_below(folder, map.from)) {
+    if (map.flag != "-fmacro-prefix-map" && is_within(folder, map.from)) {
       mapped.push_back(map.to + folder.substr(std::min(map.from.size(), folder.size())));
     }
   }
@@ -102,14 +99,7 @@ std::string CommandKey::as_recorded(const std::string& folder) const {
 }
 
 std::string CommandKey::recorded_folder() const {
-  if (!request_.settings.hash_dir) {
-    return {};
-  }
-  // The compilers write $PWD where it names the working folder.
-  const std::string spelled = request_.environment.get("PWD");
-  const bool agrees = spelled != request_.folder && spelled.starts_with('/') &&
-                      real_path(spelled) == request_.folder;
-  return agrees ? spelled : request_.folder;
+  return call_.settings.hash_dir ? call_.surroundings.shown_folder : "";
 }
 
 void CommandKey::add_recorded_paths() {

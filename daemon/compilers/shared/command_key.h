@@ -1,7 +1,7 @@
 // Builds the key of a command line, with the checkout's folders left out as Roots.
 #pragma once
 
-#include "engine/whole_cache.h"
+#include "engine/results/result_cache.h"
 
 namespace nvcc_lite {
 
@@ -9,11 +9,11 @@ namespace nvcc_lite {
 Words steering_variables(const Environment& environment);
 
 // With base_dir, a path below it becomes relative to the working folder.
-std::string relative_to_base(const Request& request, const std::string& path);
+std::string relative_to_base(const Invocation& call, const std::string& path);
 
 class CommandKey {
 public:
-  explicit CommandKey(const Job& job);
+  explicit CommandKey(const Invocation& call);
 
   void add_flag(std::string_view flag);
   void add_folder(std::string_view flag, std::string_view folder);
@@ -36,7 +36,7 @@ private:
   std::string recorded_folder() const;
   void add_relations(const PrefixMap& map);
 
-  const Request& request_;
+  const Invocation& call_;
   Key key_;
   Roots roots_;
   std::vector<PrefixMap> maps_;

@@ -70,19 +70,28 @@ std::string quote_for_make(std::string_view name) {
   return quoted;
 }
 
-std::string render_depfile(const Depfile& depfile, const Words& dependencies, DepfileStyle style) {
+std::string render_depfile(const Depfile& depfile, const Words& dependencies,
+                           std::string_view source, DepfileStyle style) {
   Words names;
   names.reserve(dependencies.size());
   for (const std::string& name : dependencies) {
-    names.push_back(style == DepfileStyle::nvcc ? replace_all(name, " ", "\\ ")
-                                                : quote_for_make(name));
+    names.push_back(style == DepfileStyle::nvcc
+                        ? replace_all(replace_all(name, "\\", "/"), " ", "\\ ")
+                        : quote_for_make(name));
   }
   std::string text = style == DepfileStyle::gcc ? wrap_like_gcc(depfile.targets, names)
                      : style == DepfileStyle::clang
                          ? wrap_like_clang(depfile.targets, names)
                          : join(depfile.targets, " ") + " : " + join(names, " \\\n    ") + '\n';
-  for (std::size_t index = 1; depfile.phony_headers && index < names.size(); ++index) {
-    text.append(style == DepfileStyle::gcc ? "" : "\n").append(names[index]).append(":\n");
+  // clang lists a sanitizer's ignore list before the source.
+  const auto found = std::ranges::find(dependencies, without_leading_dot(source));
+  const std::size_t source_index = style == DepfileStyle::clang && found != dependencies.end()
+                                       ? found - dependencies.begin()
+                                       : 0;
+  for (std::size_t index = 0; depfile.phony_headers && index < names.size(); ++index) {
+    if (index != source_index) {
+      text.append(style == DepfileStyle::gcc ? "" : "\n").append(names[index]).append(":\n");
+    }
   }
   return text;
 }

@@ -18,8 +18,8 @@ struct Depfile {
 
 std::string quote_for_make(std::string_view name);
 
-// The first of `dependencies` is the source.
-std::string render_depfile(const Depfile& depfile, const Words& dependencies, DepfileStyle style);
+std::string render_depfile(const Depfile& depfile, const Words& dependencies,
+                           std::string_view source, DepfileStyle style);
 
 // The prerequisites of the first rule.
 Words parse_depfile(std::string_view text);

@@ -85,7 +85,40 @@ std::optional<std::string_view> ElfObject::section(std::string_view name) const 
   return index ? std::optional(contents_of(sections_[*index])) : std::nullopt;
 }
 
-std::vector<ElfSymbol> ElfObject::symbols() const {
+std::vector<std::pair<std::string_view, std::string_view>> ElfObject::sections() const {
+  std::vector<std::pair<std::string_view, std::string_view>> all;
+  all.reserve(sections_.size());
+  for (const Elf64_Shdr& section : sections_) {
+    // A cubin has kinds of its own that take no room in the file.
+    const bool is_stored = section.sh_offset + section.sh_size <= bytes_.size() &&
+                           !name_of(section).starts_with(".nv.shared") &&
+                           !name_of(section).ends_with(".nv.global");
+    all.emplace_back(name_of(section), is_stored ? contents_of(section) : "");
+  }
+  return all;
+}
+
+std::multimap<std::pair<std::size_t, std::uint64_t>, std::string_view>
+ElfObject::relocations() const {
+  std::multimap<std::pair<std::size_t, std::uint64_t>, std::string_view> found;
+  for (const Elf64_Shdr& section : sections_) {
+    const std::string_view table = section.sh_type == SHT_RELA ? contents_of(section) : "";
+    for (std::size_t at = 0; at < table.size(); at += sizeof(Elf64_Rela)) {
+      const auto relocation = load<Elf64_Rela>(table, at);
+      const Elf64_Shdr& symbols = sections_.at(section.sh_link);
+      const auto symbol =
+          load<Elf64_Sym>(contents_of(symbols), ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
+      if (ELF64_ST_BIND(symbol.st_info) != STB_LOCAL) {
+        found.emplace(std::pair(section.sh_info, relocation.r_offset),
+                      string_at(symbols.sh_link, symbol.st_name));
+      }
+    }
+  }
+  return found;
+}
+
+std::vector<ElfSymbol> ElfObject::symbols(bool with_references) const {
+  const auto named = with_references ? relocations() : decltype(relocations())();
   std::vector<ElfSymbol> symbols;
   for (const Elf64_Shdr& section : sections_) {
     const std::string_view table = section.sh_type == SHT_SYMTAB ? contents_of(section) : "";
@@ -97,6 +130,15 @@ std::vector<ElfSymbol> ElfObject::symbols() const {
                          : binding == STB_GLOBAL ? ElfSymbol::Scope::global
                                                  : ElfSymbol::Scope::weak,
                          symbol.st_shndx != SHN_UNDEF});
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+          symbol.st_shndx < std::min<std::size_t>(sections_.size(), SHN_LORESERVE)) {
+        const std::string_view code = contents_of(sections_[symbol.st_shndx]);
+        symbols.back().code = code.substr(std::min(symbol.st_value, code.size()), symbol.st_size);
+        std::transform(named.lower_bound({symbol.st_shndx, symbol.st_value}),
+                       named.lower_bound({symbol.st_shndx, symbol.st_value + symbol.st_size}),
+                       std::back_inserter(symbols.back().references),
+                       [](const auto& entry) { return entry.second; });
+      }
     }
   }
   return symbols;

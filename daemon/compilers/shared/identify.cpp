@@ -27,10 +27,14 @@ CompilerKind kind_by_name(std::string_view path) {
 
 } // namespace
 
-CompilerKind identify(const std::string& path) {
+bool is_elf(const std::string& path) {
   const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string magic(SELFMAG, '\0');
-  if (!file || read(file.get(), magic.data(), magic.size()) != SELFMAG || magic != ELFMAG) {
+  return file && read(file.get(), magic.data(), magic.size()) == SELFMAG && magic == ELFMAG;
+}
+
+CompilerKind identify(const std::string& path) {
+  if (!is_elf(path)) {
     return CompilerKind::other;
   }
   const CompilerKind kind = kind_by_name(path);

@@ -11,4 +11,6 @@ enum class CompilerKind : std::uint8_t { nvcc, gcc_like, other };
 // A script is always `other`: it may do anything to the arguments, or read any file.
 CompilerKind identify(const std::string& path);
 
+bool is_elf(const std::string& path);
+
 } // namespace nvcc_lite

@@ -113,13 +113,8 @@ private:
   bool quoted_ = false;
 };
 
-} // namespace
-
-std::optional<Words> split_shell(std::string_view line, const Environment& environment) {
-  return ShellLine(line, environment).words();
-}
-
-std::optional<Words> split_response_file(std::string_view text) {
+std::optional<Words> split_quoted(std::string_view text, std::string_view quotes,
+                                  std::string_view blanks) {
   Words words(1);
   char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -129,14 +124,14 @@ std::optional<Words> split_response_file(std::string_view text) {
     }
     if (c == '\\') {
       words.back() += text[++at];
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
+    } else if (quote == 0 && quotes.find(c) != npos) {
       quote = c;
     } else if (c == quote) {
       quote = 0;
       if (words.back().empty()) {
         return std::nullopt;
       }
-    } else if (quote != 0 || whitespace.find(c) == npos) {
+    } else if (quote != 0 || blanks.find(c) == npos) {
       words.back() += c;
     } else if (!words.back().empty()) {
       words.emplace_back();
@@ -146,19 +141,48 @@ std::optional<Words> split_response_file(std::string_view text) {
   return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
-Expected<std::string> OptionsFiles::read(const std::string& name) {
+} // namespace
+
+std::optional<Words> split_shell(std::string_view line, const Environment& environment) {
+  return ShellLine(line, environment).words();
+}
+
+std::optional<Words> split_response_file(std::string_view text) {
+  return split_quoted(text, "\"'", whitespace);
+}
+
+std::optional<Words> split_nvcc_options(std::string_view text) {
+  return split_quoted(text, "\"", " \t\r\n");
+}
+
+std::optional<Words> split_nvcc_variable(std::string_view text) {
+  Words words(1);
+  bool quoted = false;
+  for (const char c : text) {
+    quoted ^= c == '"';
+    if (c != ' ' || quoted) {
+      words.back() += c;
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return quoted || contains(text, "\\\"") ? std::nullopt : std::optional(words);
+}
+
+Result<std::string> OptionsFiles::read(const std::string& name) {
   const std::string path = absolute_in(folder_, name);
   if (++count_ > max_options_files) {
-    return Refusal{Bypass::bad_arguments, "options files past the limit"};
+    return Failure{Bypass::bad_arguments, "options files past the limit"};
   }
   try {
     if (auto text =
             is_regular_file(path) ? read_file(path, max_options_file_bytes) : std::nullopt) {
       return std::move(*text);
     }
-    return Refusal{Bypass::bad_arguments, name + " is not a regular file"};
+    return Failure{Bypass::bad_arguments, name + " is not a regular file"};
   } catch (const std::exception& error) {
-    return Refusal{Bypass::bad_arguments, error.what()};
+    return Failure{Bypass::bad_arguments, error.what()};
   }
 }
 

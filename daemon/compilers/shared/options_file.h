@@ -1,8 +1,8 @@
 // Splitting text into words as the shell and the compilers do, and the limits on options files.
 #pragma once
 
+#include "base/result.h"
 #include "common/environment.h"
-#include "engine/refusal.h"
 
 namespace nvcc_lite {
 
@@ -16,12 +16,18 @@ std::optional<Words> split_shell(std::string_view line, const Environment& envir
 // The words of gcc's @file. Returns nothing where gcc and clang would differ.
 std::optional<Words> split_response_file(std::string_view text);
 
+// The words of nvcc's options file: only double quotes group them.
+std::optional<Words> split_nvcc_options(std::string_view text);
+
+// The words of NVCC_APPEND_FLAGS: only spaces part them, and double quotes stay in them.
+std::optional<Words> split_nvcc_variable(std::string_view text);
+
 // Reads the options files of one call, within the limits.
 class OptionsFiles {
 public:
   explicit OptionsFiles(std::string folder) : folder_(std::move(folder)) {}
 
-  Expected<std::string> read(const std::string& name);
+  Result<std::string> read(const std::string& name);
 
 private:
   std::string folder_;

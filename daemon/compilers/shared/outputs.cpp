@@ -4,44 +4,50 @@
 
 namespace nvcc_lite {
 
-std::optional<Refusal> begin_unit(Job& job, const std::string& source, const Outputs& outputs) {
-  const Request& request = job.request;
-  job.record.source = normal_path(request.folder, source);
-  job.record.output = normal_path(request.folder, outputs.file);
-  if (!is_regular_file(absolute_in(request.folder, source)) ||
-      starts_with_any(job.record.source, {"/dev/", "/proc/"})) {
-    return Refusal{Bypass::bad_arguments, source + " is not a regular file"};
+Status check_unit_files(const Invocation& call, const UnitFiles& files) {
+  const std::string source = normal_path(call.folder, files.source);
+  if (!is_regular_file(absolute_in(call.folder, files.source)) ||
+      (starts_with_any(source, {"/dev/", "/proc/"}) && !source.starts_with("/dev/shm/"))) {
+    return Failure{Bypass::bad_arguments, files.source + " is not a regular file"};
   }
+  const Outputs& outputs = files.outputs;
   for (const std::string& name :
        {outputs.file, outputs.depfile.value_or(Depfile{outputs.file}).path}) {
-    const FileStat::Kind kind = FileStat::of_link(absolute_in(request.folder, name)).kind;
-    if (name == "-" || name.empty() || normal_path(request.folder, name) == job.record.source ||
+    const FileStat::Kind kind = FileStat::of_link(absolute_in(call.folder, name)).kind;
+    if (name == "-" || name.empty() || normal_path(call.folder, name) == source ||
         (kind != FileStat::Kind::absent && kind != FileStat::Kind::file)) {
-      return Refusal{Bypass::special_output, name};
+      return Failure{Bypass::special_output, name};
     }
   }
   for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_OPTIONS",
                            "CC_PRINT_HEADERS", "CC_LOG_DIAGNOSTICS"}) {
-    if (request.environment.find(name)) {
-      return Refusal{Bypass::side_output, name};
+    if (call.environment.find(name)) {
+      return Failure{Bypass::side_output, name};
     }
   }
   // Build recorders and sandboxes watch the compiler in this way, and would not see the daemon's.
-  if (contains_any(request.environment.get("LD_PRELOAD"), {"libexec.so", "libear", "pseudo"})) {
-    return Refusal{Bypass::hidden_input, "LD_PRELOAD"};
+  if (contains_any(call.environment.get("LD_PRELOAD"), {"libexec.so", "libear", "pseudo"})) {
+    return Failure{Bypass::hidden_input, "LD_PRELOAD"};
   }
-  return std::nullopt;
+  return Done();
 }
 
-Reply reply_with(Product product, const Outputs& outputs, DepfileStyle style) {
-  Reply reply{Reply::Action::finish, 0, std::move(product.diagnostics.out),
-              std::move(product.diagnostics.err)};
-  if (outputs.depfile) {
-    reply.files.push_back(
-        {outputs.depfile->path, render_depfile(*outputs.depfile, product.dependencies, style)});
+Status add_depfile(Reply& reply, const UnitFiles& files, const Words& dependencies,
+                   DepfileStyle style) {
+  const std::optional<Depfile>& depfile = files.outputs.depfile;
+  if (!depfile) {
+    return Done();
   }
-  reply.files.push_back({outputs.file, std::move(product.bytes)});
-  return reply;
+  // The compilers, and their versions, each have their own way with these.
+  const std::string_view odd = style == DepfileStyle::nvcc ? "\n\t\"" : "\n\t\\:";
+  for (const std::string& name : dependencies) {
+    if (name.find_first_of(odd) != std::string::npos) {
+      return Failure{Bypass::special_output, "a depfile that names " + name};
+    }
+  }
+  reply.files.push_back(
+      {depfile->path, render_depfile(*depfile, dependencies, files.source, style)});
+  return Done();
 }
 
 } // namespace nvcc_lite

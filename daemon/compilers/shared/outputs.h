@@ -1,8 +1,9 @@
 // The files that a call is to write, and the reply that carries them.
 #pragma once
 
+#include "common/protocol.h"
 #include "compilers/shared/depfile.h"
-#include "engine/whole_cache.h"
+#include "engine/results/result_cache.h"
 
 namespace nvcc_lite {
 
@@ -11,10 +12,17 @@ struct Outputs {
   std::optional<Depfile> depfile{};
 };
 
-// Notes the unit in the record. Refuses outputs that cannot be replaced by a rename, and variables
-// that make the compiler write more.
-std::optional<Refusal> begin_unit(Job& job, const std::string& source, const Outputs& outputs);
+struct UnitFiles {
+  std::string source{}; // As the compiler is given it.
+  Outputs outputs{};
+};
 
-Reply reply_with(Product product, const Outputs& outputs, DepfileStyle style);
+// Refuses outputs that cannot be replaced by a rename, and variables that make the compiler write
+// more.
+Status check_unit_files(const Invocation& call, const UnitFiles& files);
+
+// Adds the depfile, if one is asked for.
+Status add_depfile(Reply& reply, const UnitFiles& files, const Words& dependencies,
+                   DepfileStyle style);
 
 } // namespace nvcc_lite

@@ -1,8 +1,8 @@
 #include "compilers/shared/verify.h"
 
-#include "compilers/shared/elf.h"
+#include "compilers/shared/step_kinds.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include <random>
 #include <set>
@@ -23,18 +23,15 @@ bool says_the_same(const std::string& ours, const std::string& plain, bool may_s
   return may_say_more ? std::ranges::includes(plain_lines, our_lines) : our_lines == plain_lines;
 }
 
-std::optional<std::string> find_difference(const Product& ours, const PlainRun& plain,
-                                           const StepResult& result) {
-  if (!result.process.succeeded()) {
-    return "the plain compiler fails";
-  }
-  const Diagnostics& said = result.diagnostics();
+std::optional<std::string> compare(const Product& ours, const PlainRun& plain,
+                                   const StepResult& result) {
+  const Diagnostics& said = result.diagnostics;
   if (!says_the_same(ours.diagnostics.out + ours.diagnostics.err, said.out + said.err,
                      plain.passes_skipped)) {
     return "the diagnostics differ";
   }
   if (plain.writes_depfile &&
-      !says_the_same(join(ours.dependencies, "\n"),
+      !says_the_same(replace_all(join(ours.dependencies, "\n"), "\\", "/"),
                      join(parse_depfile(result.output(verify_depfile).read()), "\n"),
                      plain.passes_skipped)) {
     return "the dependencies differ";
@@ -44,8 +41,8 @@ std::optional<std::string> find_difference(const Product& ours, const PlainRun& 
 
 } // namespace
 
-bool chosen_for_verifying(const Job& job) {
-  const double share = job.settings().verify;
+bool chosen_for_verifying(const Settings& settings) {
+  const double share = settings.verify;
   if (share <= 0) {
     return false;
   }
@@ -53,32 +50,27 @@ bool chosen_for_verifying(const Job& job) {
   return std::bernoulli_distribution(share)(entropy);
 }
 
-std::optional<Refusal> verify(Job& job, const Product& ours, const PlainRun& plain,
-                              Reply& otherwise) {
-  Step step{{"verify"}, {job.request.arguments[0]}, plain.arguments};
+Result<std::optional<std::string>> find_difference(StepRunner& steps, const Pace& pace,
+                                                   const std::string& compiler, const Product& ours,
+                                                   const PlainRun& plain) {
+  Step step{step_label(StepKind::verify), {compiler}, Locality::reference, keyed(plain.arguments)};
   step.outputs = {std::string(verify_output)};
   if (plain.writes_depfile) {
     step.outputs.emplace_back(verify_depfile);
   }
-  const auto difference = find_difference(ours, plain, job.try_run(step));
-  job.record.verified = true;
-  if (!difference) {
-    return std::nullopt;
+  const Result<StepResult> result = steps.run(step, pace);
+  if (!result && !result.failure().rejection) {
+    return result.failure();
   }
-  spdlog::error("verify: {}: {}", job.record.source, *difference);
-  otherwise.err +=
-      fmt::format("nvcc-lite: *** VERIFY FAILED for {}: {}. The plain compiler's result "
-                  "is used. Please report this, and run `nvcc-lite clear`. ***\n",
-                  job.record.source, *difference);
-  return Refusal{Bypass::verify_differed, *difference};
+  return result ? compare(ours, plain, *result) : "the plain compiler fails";
 }
 
 std::optional<std::string> compare_symbols(std::string_view ours, std::string_view plain,
-                                           const std::function<bool(std::string_view)>& ignored) {
+                                           const std::function<bool(const ElfSymbol&)>& ignored) {
   const auto list = [&](std::string_view object) {
     std::set<std::pair<std::string_view, bool>> names;
     for (const ElfSymbol& symbol : ElfObject(object).symbols()) {
-      if (symbol.scope != ElfSymbol::Scope::local && !ignored(symbol.name)) {
+      if (symbol.scope != ElfSymbol::Scope::local && !ignored(symbol)) {
         names.emplace(symbol.name, symbol.defined);
       }
     }

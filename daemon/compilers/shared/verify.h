@@ -1,18 +1,20 @@
 // The `verify` setting: runs the plain compiler as well, and compares.
 #pragma once
 
+#include "compilers/shared/elf.h"
 #include "compilers/shared/outputs.h"
+#include "engine/results/step_runner.h"
 
 #include <functional>
 
 namespace nvcc_lite {
 
 // Draws by the share that the setting gives.
-bool chosen_for_verifying(const Job& job);
+bool chosen_for_verifying(const Settings& settings);
 
 // Where the plain compiler is to write, in the step's folder.
 inline constexpr std::string_view verify_output = "plain.out";
-inline constexpr std::string_view verify_depfile = "plain.d";
+inline constexpr std::string_view verify_depfile = "deps";
 
 struct PlainRun {
   Words arguments;
@@ -22,12 +24,13 @@ struct PlainRun {
   std::function<std::optional<std::string>(std::string_view plain)> compare{};
 };
 
-// On a difference, adds a loud message to `otherwise` and refuses.
-std::optional<Refusal> verify(Job& job, const Product& ours, const PlainRun& plain,
-                              Reply& otherwise);
+// Runs the plain compiler, and says how its result differs from ours, or nothing.
+Result<std::optional<std::string>> find_difference(StepRunner& steps, const Pace& pace,
+                                                   const std::string& compiler, const Product& ours,
+                                                   const PlainRun& plain);
 
 // Compares the names that a linker sees. `ignored` picks those that may differ.
 std::optional<std::string> compare_symbols(std::string_view ours, std::string_view plain,
-                                           const std::function<bool(std::string_view)>& ignored);
+                                           const std::function<bool(const ElfSymbol&)>& ignored);
 
 } // namespace nvcc_lite

@@ -1,9 +1,8 @@
 #include "store/remote/helper_process.h"
 
 #include "common/paths.h"
+#include "process/launcher.h"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -34,24 +33,6 @@ Environment helper_environment(const Endpoint& endpoint, const std::string& sock
   return environment;
 }
 
-// Between fork and exec in a program with threads, so it makes only system calls.
-[[noreturn]] void become_helper(pid_t daemon, char* const* arguments, char* const* environment) {
-  setsid();
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const int null = open("/dev/null", O_RDWR);
-  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    dup2(null, fd);
-  }
-  closefrom(STDERR_FILENO + 1);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (getppid() == daemon) {
-    execve(arguments[0], arguments, environment);
-  }
-  _exit(cannot_run);
-}
-
 } // namespace
 
 HelperProcess::HelperProcess(const Endpoint& endpoint, std::string program)
@@ -60,13 +41,12 @@ HelperProcess::HelperProcess(const Endpoint& endpoint, std::string program)
               std::to_string(std::random_device()()) + ".sock") {
   // The kernel sends the death signal when the thread that forked ends, so that thread stays.
   parent_ = std::thread([this, environment = helper_environment(endpoint, socket_)] {
-    const Words command{program_};
-    const std::vector<char*> arguments = to_exec_array(command);
-    const std::vector<char*> variables = to_exec_array(environment.entries);
-    const pid_t daemon = getpid();
-    const pid_t pid = fork();
-    if (pid == 0) {
-      become_helper(daemon, arguments.data(), variables.data());
+    pid_t pid = -1;
+    try {
+      pid = launch({.program = program_, .environment = environment, .role = Launch::Role::service},
+                   {});
+    } catch (const std::exception&) {
+      // It then counts as a helper that cannot be run.
     }
     pid_ = pid;
     pid_.notify_all();

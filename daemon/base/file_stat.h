@@ -1,0 +1,53 @@
+// What the file system says of a path, and the clock that stamps its files.
+#pragma once
+
+#include "common/unique_fd.h"
+
+#include <sys/stat.h>
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+namespace nvcc_lite {
+
+using FileTime = std::chrono::nanoseconds;
+
+FileTime file_clock();
+
+// Waits for the next tick. Files written before the call are older than the result, and files
+// written after it are not.
+FileTime next_file_tick();
+
+struct FileStat {
+  enum class Kind : std::uint8_t { absent, file, folder, link, other };
+
+  Kind kind = Kind::absent;
+  bool executable = false;
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  FileTime modified{};
+  FileTime changed{};
+
+  static FileStat from(const struct stat& status);
+  static FileStat of(const std::string& path);
+  static FileStat of_link(const std::string& path);
+
+  bool older_than(FileTime time) const;
+  // Equality, except that a folder stays the same one while files come and go in it.
+  bool same_as(const FileStat& other) const;
+  bool operator==(const FileStat&) const = default;
+};
+
+// Walks a folder's path once for a run of files in it. Most of a stat's cost is in that walk.
+class NearbyStats {
+public:
+  FileStat of(const std::string& path);
+
+private:
+  std::string folder_;
+  UniqueFd opened_;
+};
+
+} // namespace nvcc_lite

@@ -1,0 +1,26 @@
+// What one gcc or clang consists of, as its own runs on empty files show.
+#pragma once
+
+#include "compilers/host/flags.h"
+#include "compilers/shared/driver.h"
+
+namespace nvcc_lite {
+
+struct HostCompiler {
+  enum class Family : std::uint8_t { gcc, clang };
+
+  Family family = Family::gcc;
+  std::string version{};
+  Tool tool{};
+  Words builtin_folders{};
+  Words files{}; // The driver, and what it starts, loads or reads.
+
+  bool is_clang() const { return family == Family::clang; }
+};
+
+// `variables` are set for it, and `source_name` chooses the language unless the flags do.
+Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string& path,
+                                         const HostFlags& flags, std::string_view source_name,
+                                         const Words& variables = {});
+
+} // namespace nvcc_lite

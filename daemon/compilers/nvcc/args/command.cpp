@@ -1,0 +1,246 @@
+#include "compilers/nvcc/args/command.h"
+
+#include "compilers/host/flags.h"
+#include "compilers/shared/command_key.h"
+#include "compilers/shared/options_file.h"
+
+namespace nvcc_lite {
+namespace {
+
+using enum NvccEffect;
+
+// nvcc has its own rules for these in a list, and the shell that runs its steps has more.
+bool is_simple(std::string_view value) {
+  return value.find_first_of("\"'\\$`") == std::string_view::npos;
+}
+
+class Reader {
+public:
+  explicit Reader(const Invocation& call) : files_(call.folder) {}
+
+  Status read(const Words& words, bool on_command_line) {
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      const std::size_t first = at;
+      TRY_LET(flag, read_flag(words, at));
+      for (std::size_t index = first; on_command_line && index <= at; ++index) {
+        flag.spelled.push_back(words[index]);
+      }
+      command.flags.push_back(flag);
+      for (const std::string& name : split(flag.effect == options_file ? flag.value : "", ",")) {
+        TRY_LET(text, files_.read(name));
+        TRY(read_text(text, split_nvcc_options));
+      }
+    }
+    return Done();
+  }
+
+  Status read_text(const std::string& text, std::optional<Words> (*splitter)(std::string_view)) {
+    if (!text.empty()) {
+      command.options_texts.push_back(text);
+    }
+    const auto words = splitter(text);
+    return words ? read(*words, false) : Failure{Bypass::bad_arguments, "unbalanced quotes"};
+  }
+
+  NvccCommand command;
+
+private:
+  static Result<NvccFlag> read_flag(const Words& words, std::size_t& at) {
+    const std::string& word = words[at];
+    if (!word.starts_with('-')) {
+      return NvccFlag{input, word};
+    }
+    const OptionMatch match = match_nvcc_option(word);
+    if (match.option == nullptr) {
+      // It may be forwarded to the host compiler, so it has to be one that is known there.
+      const Result<HostFlags> host = read_host_flags({word});
+      const bool known = host && (host->front().effect == HostEffect::plain ||
+                                  host->front().effect == HostEffect::positions);
+      return known ? Result<NvccFlag>(NvccFlag{plain, word})
+                   : Failure{host ? Bypass::unknown_flag : host.failure().reason, word};
+    }
+    const NvccOption& option = *match.option;
+    if (option.effect == refused) {
+      return Failure{option.reason, word};
+    }
+    const bool takes_next = option.arity == Arity::one && !match.value;
+    if (takes_next ? at + 1 == words.size() : option.arity == Arity::none && match.value) {
+      return Failure{Bypass::bad_arguments, word};
+    }
+    return NvccFlag{option.effect, '-' + std::string(option.short_name),
+                    takes_next ? words[++at] : match.value.value_or("")};
+  }
+
+  OptionsFiles files_;
+};
+
+Words values_of(const NvccCommand& command, NvccEffect effect) {
+  Words values;
+  for (const NvccFlag& flag : command.flags) {
+    if (flag.effect == effect) {
+      append_new(values, flag.value.empty() ? flag.name : flag.value);
+    }
+  }
+  return values;
+}
+
+Result<Outputs> outputs_of(const NvccCommand& command) {
+  const Words files = values_of(command, output);
+  const Words places = values_of(command, output_folder);
+  const Words depfiles = values_of(command, depfile);
+  const Words targets = values_of(command, target);
+  const bool listing = command.names({"-MD", "-MMD"});
+  if (std::max({files.size(), places.size(), depfiles.size(), targets.size()}) > 1 ||
+      (command.names({"-MD"}) && command.names({"-MMD"})) ||
+      (!places.empty() && (listing || !files.empty())) ||
+      !is_simple(join(files, "") + join(places, "") + join(depfiles, "") + join(targets, ""))) {
+    return Failure{Bypass::special_output, "the output flags conflict or need a shell"};
+  }
+  const std::string mode = values_of(command, compile).back();
+  const std::string extension =
+      is_one_of(mode, {"-c", "-dc", "-dw"}) ? ".o" : '.' + replace_all(mode, "-", "");
+  const std::string name = std::string(without_extension(file_name(command.source))) + extension;
+  Outputs outputs{!files.empty() ? files[0] : places.empty() ? name : places[0] + '/' + name};
+  if (listing) {
+    // Without -o, nvcc names the object as the target, whatever it makes.
+    const std::string made = files.empty() ? std::string(without_extension(name)) + ".o" : files[0];
+    outputs.depfile = {
+        depfiles.empty() ? std::string(without_extension(outputs.file)) + ".d" : depfiles[0],
+        targets.empty() ? Words{made} : targets, command.names({"-MP"}), command.names({"-MD"})};
+  }
+  return outputs;
+}
+
+// A hit never asks nvcc, so a value that is in no key has to be one that it surely takes.
+Status check_unkeyed_values(const NvccCommand& command) {
+  Words thread_counts;
+  for (const NvccFlag& flag : command.flags) {
+    const bool names_files =
+        has(std::array{output, output_folder, depfile, target, options_file, folders, headers},
+            flag.effect);
+    const bool is_list =
+        flag.effect == options_file || flag.effect == folders || flag.effect == headers;
+    if (flag.name == "-t") {
+      append_new(thread_counts, flag.value);
+    }
+    if ((flag.name == "-t" &&
+         (!parse_number<std::uint16_t>(flag.value) || thread_counts.size() > 1)) ||
+        (flag.effect == options_file && !is_simple(flag.value)) ||
+        (names_files &&
+         (flag.value.empty() || flag.value.starts_with('-') ||
+          contains(is_list ? ',' + flag.value + ',' : flag.value, is_list ? ",," : ",")))) {
+      return Failure{Bypass::bad_arguments, flag.name + ' ' + flag.value};
+    }
+  }
+  return Done();
+}
+
+Status find_source(NvccCommand& command) {
+  const Words sources = values_of(command, input);
+  if (sources.empty() || values_of(command, compile).empty()) {
+    return Failure{sources.empty() ? Bypass::not_compiling : Bypass::linking};
+  }
+  if (sources.size() > 1) {
+    return Failure{Bypass::multiple_sources};
+  }
+  command.source = sources[0];
+  const Words languages = values_of(command, language);
+  if (languages.empty() ? extension_of(command.source) != ".cu" : languages != Words{"cu"}) {
+    return Failure{Bypass::unsupported_language, command.source};
+  }
+  return is_simple(command.source) ? Status(Done())
+                                   : Failure{Bypass::bad_arguments, command.source};
+}
+
+// The shell that runs nvcc's steps expands these.
+void add_variables(CommandKey& key, std::string_view text, const Environment& environment) {
+  for (std::size_t at = 0; (at = text.find('$', at)) != std::string_view::npos;) {
+    at += text.substr(at).starts_with("${") ? 2 : 1;
+    const std::string name(text.begin() + at,
+                           std::find_if_not(text.begin() + at, text.end(), is_identifier_char));
+    key.add("variable", name + '=' + environment.get(name));
+  }
+}
+
+void add_to_key(CommandKey& key, const NvccFlag& flag, const Invocation& call) {
+  const bool lists_paths = flag.effect == folders || flag.effect == headers;
+  if (flag.effect == input) {
+    key.add_file("source", relative_to_base(call, flag.name));
+  } else if (lists_paths && is_simple(flag.value)) {
+    for (const std::string& path : split(flag.value, ",")) {
+      (key.*(flag.effect == folders ? &CommandKey::add_folder : &CommandKey::add_file))(
+          flag.name, relative_to_base(call, path));
+    }
+  } else if (flag.effect == host_flags && is_simple(flag.value)) {
+    for (const std::string& word : split(flag.value, ", ")) {
+      key.add_flag(word.starts_with("-f") ? word : flag.name + ' ' + word);
+    }
+    key.add("forwarded", std::to_string(split(flag.value, ", ").size()));
+  } else if (!has(std::array{output, output_folder, depfile, target, options_file, unkeyed},
+                  flag.effect) &&
+             !is_one_of(flag.name, {"-MD", "-MP"})) {
+    key.add_flag(flag.value.empty() ? flag.name : flag.name + ' ' + flag.value);
+    add_variables(key, flag.value, call.environment);
+  }
+}
+
+} // namespace
+
+Result<NvccCommand> read_nvcc_command(const Words& arguments, const Invocation& call) {
+  Reader reader(call);
+  TRY(reader.read_text(call.environment.get("NVCC_PREPEND_FLAGS"), split_nvcc_variable));
+  TRY(reader.read({arguments.begin() + 1, arguments.end()}, true));
+  TRY(reader.read_text(call.environment.get("NVCC_APPEND_FLAGS"), split_nvcc_variable));
+  TRY(find_source(reader.command));
+  TRY(check_unkeyed_values(reader.command));
+  TRY_LET(outputs, outputs_of(reader.command));
+  reader.command.outputs = std::move(outputs);
+  return std::move(reader.command);
+}
+
+bool NvccCommand::names(std::initializer_list<std::string_view> names) const {
+  return std::ranges::any_of(flags,
+                             [&](const NvccFlag& flag) { return is_one_of(flag.name, names); });
+}
+
+bool NvccCommand::wants_native_arch() const {
+  return has(values_of(*this, archs), "native");
+}
+
+Words NvccCommand::arguments_without(std::initializer_list<NvccEffect> effects) const {
+  Words words;
+  for (const NvccFlag& flag : flags) {
+    if (!has(effects, flag.effect)) {
+      append(words, flag.spelled);
+    }
+  }
+  return words;
+}
+
+KeyedCommand NvccCommand::key(const Invocation& call, const Words& native_archs) const {
+  CommandKey key(call);
+  for (const NvccFlag& flag : flags) {
+    add_to_key(key, flag, call);
+  }
+  for (const std::string& text : options_texts) {
+    // Where nvcc might split a file otherwise than it was split here, its very text counts.
+    if (text.find_first_of("'\\") != std::string::npos ||
+        (contains(text, "\"") && contains_any(text, {"-D", ",", "-X", "-options"}))) {
+      key.add("options file", Digest::of(text).hex());
+    }
+  }
+  // With no object to make, nvcc runs the host pass only if there is a depfile to write.
+  if (outputs.depfile && names({"-ptx", "-cubin", "-fatbin", "-optix-ir", "-ltoir"})) {
+    key.add("flag", "-MD");
+  }
+  if (!outputs.depfile && names({"-MF", "-MT", "-MP"})) {
+    key.add("flag", "depfile flags with no depfile");
+  }
+  key.add("native arch", join(native_archs, " "));
+  KeyedCommand keyed = std::move(key).finish();
+  // cicc records the folder's real name, whatever the host compiler calls it.
+  keyed.recorded_folder += call.settings.hash_dir ? '\n' + call.folder : "";
+  return keyed;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,16 @@
+// ptxas looks up each file of a line table, and records its time and size there. With these two
+// kept apart, a cubin can be reused after an edit that moved no device code.
+#pragma once
+
+#include "base/digest.h"
+#include "common/text.h"
+
+namespace nvcc_lite {
+
+// What a cubin's layout depends on: which of the files exist, and how many bytes their stamps take.
+Digest digest_of_stamp_widths(const Words& files, const std::string& folder);
+
+// Writes the files' present times and sizes into the cubin. Throws FormatError if it is not ELF.
+std::string with_present_stamps(std::string cubin, const std::string& folder);
+
+} // namespace nvcc_lite

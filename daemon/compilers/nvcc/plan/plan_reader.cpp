@@ -1,0 +1,294 @@
+#include "compilers/nvcc/plan/plan_reader.h"
+
+#include "common/paths.h"
+#include "compilers/nvcc/plan/tool_flags.h"
+#include "compilers/shared/options_file.h"
+#include "process/process.h"
+
+#include <functional>
+#include <map>
+#include <utility>
+
+namespace nvcc_lite {
+namespace {
+
+Status require(bool holds, std::string_view what) {
+  return holds ? Status(Done()) : Failure{Bypass::unknown_plan, std::string(what)};
+}
+
+Result<Arch> arch_named(std::string_view name) {
+  const std::optional<Arch> arch = Arch::parse(name);
+  TRY(require(arch.has_value(), name));
+  return *arch;
+}
+
+std::string stem_of(std::string_view source) {
+  std::string stem(without_extension(file_name(source)).substr(0, 100));
+  std::ranges::replace_if(stem, std::not_fn(is_identifier_char), '_');
+  return stem.empty() ? "unit" : stem;
+}
+
+class PlanReader {
+public:
+  explicit PlanReader(const PlanContext& context)
+      : context_(context), environment_(context.environment), plan_{{stem_of(context.source)}} {}
+
+  Result<Plan> read(std::string_view text) && {
+    while (!text.empty()) {
+      const std::string_view line = take_line(text);
+      if (line.starts_with("#$ ")) {
+        TRY(read_line(line.substr(3)));
+      } else {
+        TRY(require(order_ == 0, line));
+        plan_.notices.append(line).push_back('\n');
+      }
+    }
+    if (!plan_.host && passes_.size() == 1 && passes_.begin()->first.ends_with(".cpp4.ii")) {
+      TRY_LET(pass, take_pass(passes_.begin()->first));
+      plan_.listing_pass = std::move(pass);
+    }
+    TRY(require(finished_ && passes_.empty() && !plan_.devices.empty(),
+                "the plan is not complete"));
+    TRY(require(plan_.fatbinary || (plan_.devices.size() == 1 && plan_.assemblies.size() <= 1),
+                "the plan has several results"));
+    TRY(require(!plan_.host || (plan_.fatbinary && has_stub_ && plan_.host->compile.order != 0),
+                "the host side is not complete"));
+    return std::move(plan_);
+  }
+
+private:
+  Status read_line(std::string_view line) {
+    const std::string_view name = line.substr(0, line.find('='));
+    if (name != line && !name.empty() && std::ranges::all_of(name, is_identifier_char)) {
+      TRY(require(order_ == 0, line));
+      environment_.set(name, line.substr(name.size() + 1));
+      plan_.variables.emplace_back(line);
+    } else if (!line.starts_with("-- Filter Dependencies --")) {
+      // With --threads, nvcc gathers each step's output in files.
+      const bool redirected = contains(line, "_stdout 2>") && trim(line).ends_with("_stderr");
+      const auto words =
+          split_shell(redirected ? line.substr(0, line.rfind(" > ")) : line, environment_);
+      TRY(require(words && words->size() > 1 && !finished_, line));
+      TRY(read_step({words->front(), {words->begin() + 1, words->end()}, ++order_}));
+    }
+    return Done();
+  }
+
+  Status read_step(ToolCall call) {
+    const std::string tool(file_name(call.program));
+    if (tool == "cudafe++") {
+      TRY(read_cudafe(std::move(call)));
+    } else if (tool == "cicc") {
+      TRY(read_cicc(std::move(call)));
+    } else if (tool == "ptxas") {
+      TRY(read_ptxas(std::move(call)));
+    } else if (tool == "fatbinary") {
+      TRY(read_fatbinary(std::move(call)));
+    } else {
+      TRY(require(plan_.host_program.empty() || plan_.host_program == call.program, tool));
+      plan_.host_program = call.program;
+      TRY(read_host_step(call));
+    }
+    return Done();
+  }
+
+  bool is_kept(std::string_view word) const { return word.starts_with(context_.keep_folder + '/'); }
+
+  // The one kept file with this suffix, under nvcc's name.
+  Result<std::string> kept(const ToolCall& call, std::string_view suffix) const {
+    Words found;
+    std::ranges::copy_if(call.arguments, std::back_inserter(found), [&](const std::string& word) {
+      return is_kept(word) && word.ends_with(suffix);
+    });
+    TRY(require(found.size() == 1, call.program + " has no single " + std::string(suffix)));
+    return found[0];
+  }
+
+  Status finish(DeviceTool tool, ToolCall& call) const {
+    for (std::string& word : call.arguments) {
+      for (const char* suffix :
+           {".cpp4.ii", ".cpp1.ii", ".cudafe1.cpp", ".cudafe1.c", ".cudafe1.stub.c", ".cudafe1.gpu",
+            ".module_id", ".ptx", ".ltoir", ".cubin"}) {
+        word = is_kept(word) && word.ends_with(suffix) ? in_step_folder(plan_.names.with(suffix))
+                                                       : word;
+      }
+      TRY(require(!contains(word, context_.keep_folder), word));
+    }
+    TRY(check_tool_flags(tool, call));
+    return Done();
+  }
+
+  Result<HostCall> take_pass(const std::string& text) {
+    auto pass = passes_.extract(text);
+    TRY(require(!pass.empty(), text));
+    return std::move(pass.mapped());
+  }
+
+  Result<std::size_t> maker_of(const std::string& file) const {
+    const auto found = makers_.find(file);
+    TRY(require(found != makers_.end(), file));
+    return found->second;
+  }
+
+  Status read_host_step(const ToolCall& call) {
+    Words words = call.arguments;
+    const bool preprocesses = std::erase(words, "-E") == 1;
+    TRY_LET(flags, read_host_flags(words));
+    const Words inputs = values_of(flags, HostEffect::input);
+    const Words outputs = values_of(flags, HostEffect::output);
+    TRY(require(inputs.size() == 1 && outputs.size() == 1 && !has_flag(flags, {"-M"}),
+                call.program));
+    std::erase_if(flags, [&](const HostFlag& flag) {
+      return flag.effect == HostEffect::output || flag.effect == HostEffect::compile ||
+             (flag.effect == HostEffect::input && !preprocesses);
+    });
+    if (preprocesses) {
+      TRY(require(inputs[0] == context_.source && is_kept(outputs[0]), inputs[0]));
+      TRY(require(passes_.emplace(outputs[0], HostCall{std::move(flags), call.order}).second,
+                  outputs[0]));
+    } else {
+      TRY(require(plan_.host && inputs[0] == generated_ && outputs[0] == context_.output,
+                  inputs[0]));
+      plan_.host->compile = {std::move(flags), call.order};
+      finished_ = true;
+    }
+    return Done();
+  }
+
+  Status read_cudafe(ToolCall call) {
+    TRY(require(!plan_.host && plan_.devices.empty() && has(call.arguments, "--gen_module_id_file"),
+                call.program));
+    TRY_LET(generated, kept(call, ".cudafe1.cpp"));
+    generated_ = generated;
+    stub_ = call.value_of("--stub_file_name").value_or("");
+    call.set("--stub_file_name", plan_.names.stub());
+    TRY_LET(text, kept(call, ".cpp4.ii"));
+    TRY_LET(pass, take_pass(text));
+    TRY(finish(DeviceTool::front_end, call));
+    plan_.host = {std::move(pass), std::move(call)};
+    return Done();
+  }
+
+  Status read_cicc(ToolCall call) {
+    TRY_LET(arch, arch_named(call.value_of("-arch").value_or("")));
+    TRY_LET(text, kept(call, ".cpp1.ii"));
+    TRY_LET(pass, take_pass(text));
+    DevicePlan device{arch, std::move(pass)};
+    const bool makes_id = has(call.arguments, "--gen_module_id_file");
+    TRY(require(makes_id == (!plan_.host && plan_.devices.empty()), call.program));
+    // With no host side, nothing joins the archs' names, so none has to wait for the first's id.
+    if (!plan_.host && !makes_id) {
+      call.arguments.insert(std::ranges::find(call.arguments, "--module_id_file_name"),
+                            "--gen_module_id_file");
+    }
+    if (plan_.host && call.value_of("--stub_file_name") == context_.keep_folder + '/' + stub_) {
+      plan_.host->stub_device = plan_.devices.size();
+      has_stub_ = true;
+    }
+    call.set("--include_file_name", plan_.names.fatbin_c());
+    for (const std::string_view flag : {"-o", "-olto"}) {
+      if (const auto file = call.value_of(flag)) {
+        const bool lto = flag == "-olto" || has(call.arguments, "-lto");
+        device.products.push_back(lto ? plan_.names.lto()
+                                  : has(call.arguments, "--emit-optix-ir")
+                                      ? plan_.names.with(".optixir")
+                                      : plan_.names.ptx());
+        TRY(note_output(*file, plan_.devices.size()));
+        call.set(flag, in_step_folder(device.products.back()));
+      }
+    }
+    TRY(require(!device.products.empty(), call.program));
+    TRY(finish(DeviceTool::front_end, call));
+    device.cicc = std::move(call);
+    plan_.devices.push_back(std::move(device));
+    return Done();
+  }
+
+  Status read_ptxas(ToolCall call) {
+    const auto arch = std::ranges::find_if(
+        call.arguments, [](const std::string& word) { return word.starts_with("-arch="); });
+    TRY(require(arch != call.arguments.end(), call.program));
+    TRY_LET(target, arch_named(arch->substr(6)));
+    TRY_LET(ptx, kept(call, ".ptx"));
+    TRY_LET(device, maker_of(ptx));
+    Assembly assembly{target, device};
+    if (const auto file = call.value_of("-o")) {
+      TRY(note_output(*file, plan_.assemblies.size()));
+      call.set("-o", in_step_folder(plan_.names.cubin()));
+    }
+    TRY(finish(DeviceTool::ptxas, call));
+    assembly.ptxas = std::move(call);
+    plan_.assemblies.push_back(std::move(assembly));
+    return Done();
+  }
+
+  Status read_image(const std::string& word) {
+    const std::size_t file = word.find(",file=");
+    const Words fields = split(word.substr(0, file), "=,");
+    TRY(require(file != std::string::npos && fields.size() == 5 && fields[1] == "kind" &&
+                    is_one_of(fields[2], {"elf", "ptx", "nvvm"}) && fields[3] == "sm",
+                word));
+    const std::string name = word.substr(file + 6);
+    const Image::Kind kind = fields[2] == "elf"   ? Image::Kind::cubin
+                             : fields[2] == "ptx" ? Image::Kind::ptx
+                                                  : Image::Kind::lto;
+    const bool cubin = kind == Image::Kind::cubin;
+    TRY_LET(maker, maker_of(name));
+    TRY_LET(arch, arch_named(fields[4]));
+    TRY(require(name.ends_with(cubin                      ? ".cubin"
+                               : kind == Image::Kind::ptx ? ".ptx"
+                                                          : ".ltoir") &&
+                    maker < (cubin ? plan_.assemblies.size() : plan_.devices.size()),
+                word));
+    plan_.images.push_back({kind, arch, cubin ? plan_.assemblies[maker].device : maker,
+                            cubin ? maker : 0, word.substr(0, file + 6)});
+    return Done();
+  }
+
+  Status read_fatbinary(ToolCall call) {
+    TRY(require(!plan_.fatbinary, call.program));
+    for (std::string& word : std::exchange(call.arguments, {})) {
+      if (word.starts_with("--image3=")) {
+        TRY(read_image(word));
+        continue;
+      }
+      if (word.starts_with("--create=")) {
+        TRY(note_output(word.substr(9), 0));
+        word = "--create=" + in_step_folder(plan_.names.fatbin());
+      } else if (word.starts_with("--embedded-fatbin=")) {
+        word = "--embedded-fatbin=" + in_step_folder(plan_.names.fatbin_c());
+      }
+      call.arguments.push_back(std::move(word));
+    }
+    TRY(require(!plan_.images.empty(), call.program));
+    TRY(finish(DeviceTool::fatbinary, call));
+    plan_.fatbinary = std::move(call);
+    return Done();
+  }
+
+  Status note_output(const std::string& file, std::size_t maker) {
+    finished_ = !is_kept(file);
+    TRY(require(!finished_ || (file == context_.output && !plan_.host), file));
+    TRY(require(makers_.emplace(file, maker).second, file));
+    return Done();
+  }
+
+  const PlanContext& context_;
+  Environment environment_;
+  Plan plan_;
+  unsigned order_ = 0;
+  std::map<std::string, HostCall> passes_;    // By their text, until a front end reads it.
+  std::map<std::string, std::size_t> makers_; // From a file to its device or assembly.
+  std::string generated_;
+  std::string stub_;
+  bool has_stub_ = false;
+  bool finished_ = false;
+};
+
+} // namespace
+
+Result<Plan> read_plan(std::string_view text, const PlanContext& context) {
+  return PlanReader(context).read(text);
+}
+
+} // namespace nvcc_lite

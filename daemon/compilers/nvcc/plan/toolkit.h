@@ -1,0 +1,29 @@
+// The programs that a plan runs, found and identified.
+#pragma once
+
+#include "compilers/host/installation.h"
+#include "compilers/nvcc/plan/plan.h"
+#include "source/token_text.h"
+
+namespace nvcc_lite {
+
+struct Toolkit {
+  Tool cudafe{};
+  Tool cicc{};
+  Tool ptxas{};
+  Tool fatbinary{};
+  HostCompiler host{};
+  Words variables{};          // Those that nvcc sets for its steps.
+  StepWords tool_variables{}; // All that its own tools get.
+  bool has_scripts = false;   // Then a tool may read anything, and its steps cannot be closed.
+  std::string include_folder{};
+  Words files{};
+
+  Step step(StepLabel label, const Tool& tool, const Words& arguments) const;
+  // `toolkit` for its own headers, among which CCCL's are not counted.
+  Origin place_of(std::string_view header) const;
+};
+
+Result<Toolkit> find_toolkit(const Workshop& shop, const Plan& plan);
+
+} // namespace nvcc_lite

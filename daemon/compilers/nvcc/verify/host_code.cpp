@@ -1,0 +1,70 @@
+#include "compilers/nvcc/verify/host_code.h"
+
+#include "common/text.h"
+#include "compilers/shared/elf.h"
+
+#include <map>
+#include <set>
+
+namespace nvcc_lite {
+namespace {
+
+// Whether the byte may be part of a distance that the assembler has filled in.
+bool may_be_address([[maybe_unused]] std::string_view code, [[maybe_unused]] std::size_t at) {
+#ifdef __x86_64__
+  for (std::size_t start = at - std::min<std::size_t>(at, 4); start < at; ++start) {
+    const bool is_lea = start > 0 && code[start - 1] == '\x8d' && (code[start] & 0xc7) == 5;
+    if (code[start] == '\xe8' || code[start] == '\xe9' || is_lea) {
+      return true;
+    }
+  }
+  return false;
+#else
+  return true;
+#endif
+}
+
+bool same_but_for_addresses(std::string_view ours, std::string_view plain) {
+  for (std::size_t at = 0; at < ours.size() && ours.size() == plain.size(); ++at) {
+    if (ours[at] != plain[at] && !may_be_address(ours, at)) {
+      return false;
+    }
+  }
+  return ours.size() == plain.size();
+}
+
+bool is_part_of_unwinding(std::string_view name) {
+  return is_one_of(name, {"_Unwind_Resume", "__cxa_begin_catch", "__cxa_end_catch", "__cxa_rethrow",
+                          "__cxa_guard_abort", "__cxa_free_exception", "__clang_call_terminate",
+                          "_ZSt9terminatev"});
+}
+
+bool same_function(const ElfSymbol& ours, const ElfSymbol& plain) {
+  if (same_but_for_addresses(ours.code, plain.code)) {
+    return ours.references == plain.references;
+  }
+  const auto& [shorter, longer] = std::minmax(
+      ours, plain, [](const auto& a, const auto& b) { return a.code.size() < b.code.size(); });
+  const std::set<std::string_view> named(longer.references.begin(), longer.references.end());
+  return shorter.code.size() < longer.code.size() &&
+         std::ranges::any_of(named, is_part_of_unwinding) &&
+         std::ranges::all_of(shorter.references,
+                             [&](std::string_view name) { return named.contains(name); });
+}
+
+} // namespace
+
+std::optional<std::string> compare_functions(std::string_view ours, std::string_view plain) {
+  std::map<std::string_view, ElfSymbol> theirs;
+  for (const ElfSymbol& symbol : ElfObject(plain).symbols(true)) {
+    theirs[symbol.name] = symbol;
+  }
+  for (const ElfSymbol& symbol : ElfObject(ours).symbols(true)) {
+    if (!symbol.code.empty() && !same_function(symbol, theirs[symbol.name])) {
+      return "the host code of " + std::string(symbol.name) + " differs";
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,47 @@
+// What each kind of compiler has to provide. A call flows once through these, in this order:
+//
+//   parse -> key -> (the whole result is looked up) -> build -> (it is stored) -> plain_run
+#pragma once
+
+#include "compilers/shared/outputs.h"
+#include "compilers/shared/pins.h"
+#include "compilers/shared/verify.h"
+#include "engine/results/step_runner.h"
+
+namespace nvcc_lite {
+
+// Runs the tools of one call, and knows what they have read.
+struct Workshop {
+  const CacheUse& use;
+  StepRunner& steps;
+  InputLog& inputs;
+  Trace& trace;
+  std::stop_token stop; // Asked for when the caller has gone.
+};
+
+struct Built {
+  Product product{};
+  Binding binding = Binding::portable;
+  TextEvidence evidence{};
+};
+
+class Driver {
+public:
+  virtual ~Driver() = default;
+
+  virtual Result<UnitFiles> parse() = 0;
+  virtual Result<KeyedCommand> key() = 0;
+  // A failure has a rejection only if that is all that the compiler itself would say.
+  virtual Result<Built> build(const ResultCache& results) = 0;
+  virtual void note_stored(const Digest& /*state*/) {}
+  // Nothing if the call cannot be verified. `ours` has to outlast the result.
+  virtual std::optional<PlainRun> plain_run(const Product& ours) = 0;
+
+  virtual DepfileStyle depfile_style(const Product& product) const = 0;
+  // Adds the files that the compiler leaves or removes when it rejects the code.
+  virtual Status complete_rejection(Reply& reply) const = 0;
+  // The reply that sends the caller to the real compiler.
+  virtual Reply way_out() const { return {Reply::Action::run_compiler}; }
+};
+
+} // namespace nvcc_lite

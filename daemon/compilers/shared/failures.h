@@ -1,0 +1,14 @@
+// Tells from a tool's own words why it failed. What it quotes of the code is never taken for those.
+#pragma once
+
+#include "base/result.h"
+
+namespace nvcc_lite {
+
+bool tells_of_no_memory(std::string_view err);
+
+// Keeps the rejection only if it is about the code, and not about this machine or our own files.
+Failure about_the_code(Failure failure);
+Failure without_rejection(Failure failure);
+
+} // namespace nvcc_lite

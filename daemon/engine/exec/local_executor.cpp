@@ -1,0 +1,141 @@
+#include "engine/exec/local_executor.h"
+
+#include "common/files.h"
+#include "common/programs.h"
+#include "engine/schedule/machine.h"
+
+#include <csignal>
+
+namespace nvcc_lite {
+namespace {
+
+// For a step with no record, from the sizes of real units: Thrust's 11 MB of text take cicc
+// 3.5 seconds and 600 MB.
+constexpr double guessed_seconds_per_byte = 0.4e-6;
+constexpr std::uint64_t guessed_memory_per_byte = 50;
+constexpr std::uint64_t guessed_memory_floor = 150 << 20;
+
+} // namespace
+
+Launch LocalExecutor::launch_for(const Step& step) {
+  const bool closed = step.locality == Locality::closed;
+  const std::string folder = scratch_.new_folder();
+  Launch launch{step.tool.path,
+                text_of(step.arguments),
+                closed ? Environment() : call_.environment,
+                closed ? folder : call_.folder,
+                folder,
+                &call_.surroundings};
+  Environment& environment = launch.environment;
+  environment.set(nested_variable, "1");
+  environment.set("TMPDIR", scratch_.path()); // What a killed tool leaves goes with the folder.
+  if (closed) {
+    environment.set("PWD", "/proc/self/cwd"); // One name for every step's folder.
+  }
+  // Only large free blocks go back to a host, so there each huge page has to be fetched anew.
+  static const bool huge_pages_pay = !reports_free_pages();
+  if (const auto tunables = call_.environment.find("GLIBC_TUNABLES")) {
+    environment.set("GLIBC_TUNABLES", *tunables);
+  } else if (call_.settings.huge_pages && huge_pages_pay) {
+    environment.set("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+  }
+  for (const StepWord& variable : step.variables) {
+    const std::size_t equals = variable.text.find('=');
+    environment.set(variable.text.substr(0, equals), variable.text.substr(equals + 1));
+  }
+  return launch;
+}
+
+Demand LocalExecutor::demand_for(const Step& step, const Pace& pace, std::uint64_t input_bytes) {
+  const std::optional<Cost> known = history_.find(step.label.text());
+  const Cost cost =
+      known.value_or(Cost{0, static_cast<double>(input_bytes) * guessed_seconds_per_byte,
+                          guessed_memory_floor + input_bytes * guessed_memory_per_byte});
+  std::call_once(slots_made_, [&] { slots_.emplace(make_slots_()); });
+  return {cost.cpu_seconds + pace.seconds_after,
+          cost.peak_bytes,
+          !known,
+          false,
+          &*slots_,
+          trace_.unit().source,
+          step.label.name,
+          step.label.arch};
+}
+
+bool LocalExecutor::lacked_memory(const ProcessResult& result) const {
+  return !result.succeeded() && (result.signal == SIGKILL || result.exit_status == 128 + SIGKILL ||
+                                 machine_.tells_of_no_memory(result.diagnostics.err));
+}
+
+ProcessResult LocalExecutor::attempt(const Step& step, const Launch& launch, const Demand& demand,
+                                     const std::stop_token& stop) {
+  Supervision how{call_.surroundings.terminal,
+                  step.locality != Locality::closed && step.locality != Locality::reference};
+  if (step.locality == Locality::question) {
+    return run_process(launch, {false, true}, stop);
+  }
+  const Scheduler::Permit permit(machine_.scheduler, demand, stop);
+  // Where the kernel would kill the whole group, the build tool included, a step goes first.
+  if (static const GroupMemory group; group.dies_together()) {
+    how.must_yield = [&] { return permit.is_newest_of_several() && group.nearly_full(); };
+  }
+  const double start = trace_.elapsed();
+  ProcessResult result = run_process(launch, how, stop);
+  const Cost& cost = result.cost;
+  if (lacked_memory(result)) {
+    machine_.scheduler.raise_guesses(cost.peak_bytes);
+  }
+  trace_.add(StepRecord{step.label.name, step.label.arch, StepSource::ran, step.label.counted,
+                        start, cost.seconds, cost.cpu_seconds, cost.peak_bytes});
+  return result;
+}
+
+Result<StepResult> LocalExecutor::run(const Step& step, const Pace& pace) {
+  const Launch launch = launch_for(step);
+  const auto path_of = [&](const std::string& name) { return launch.own_folder + '/' + name; };
+  std::uint64_t input_bytes = 0;
+  for (const auto& [name, input] : step.inputs) {
+    if (input.contents) {
+      TRY_LET(blob, input.contents());
+      input_bytes += blob.size();
+      if (link(blob.path.c_str(), path_of(name).c_str()) != 0) {
+        throw_errno(name);
+      }
+    }
+  }
+  std::vector<GuardedOutput> guarded;
+  for (const std::string& name : step.ignores_full_disk ? step.outputs : Words()) {
+    guarded.emplace_back(path_of(name));
+  }
+
+  Demand demand = demand_for(step, pace, input_bytes);
+  ProcessResult process = attempt(step, launch, demand, pace.stop);
+  if (lacked_memory(process)) {
+    machine_.counters.add(Event::memory_retry);
+    demand.alone = true;
+    process = attempt(step, launch, demand, pace.stop);
+  }
+  if (!process.succeeded()) {
+    const bool by_itself = process.signal == 0 && !lacked_memory(process);
+    return Failure{Bypass::compile_failed, step.label.text(),
+                   by_itself ? std::optional(Rejection{process.exit_status, process.diagnostics})
+                             : std::nullopt};
+  }
+
+  std::ranges::for_each(guarded, &GuardedOutput::settle);
+  StepResult result{std::move(process.diagnostics),
+                    {},
+                    process.cost,
+                    std::move(process.accesses).value_or(Accesses())};
+  for (const std::string& name : step.outputs) {
+    if (!is_regular_file((result.outputs[name] = {path_of(name)}).path)) {
+      return Failure{Bypass::unknown_plan, step.label.text() + " did not write " + name};
+    }
+  }
+  if (step.locality != Locality::question) {
+    history_.note(step.label.text(), result.cost);
+  }
+  return result;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,47 @@
+// Gathers what the tools of one compile read and looked for, from any thread.
+#pragma once
+
+#include "base/result.h"
+#include "process/accesses.h"
+
+#include <mutex>
+
+namespace nvcc_lite {
+
+class InputLog {
+public:
+  explicit InputLog(std::string folder) : folder_(std::move(folder)) {}
+
+  // Call it before anything reads an input.
+  void begin();
+  FileTime started() const { return started_; }
+
+  // Takes out what is no input: the compile's own files, and the kernel's. Fails if the account is
+  // incomplete, or shows something that the caller would have seen otherwise.
+  Result<Accesses> inputs_among(Accesses accesses, std::string_view scratch) const;
+
+  // What keys are made from.
+  void add_discovered(const Accesses& accesses);
+  void add_discovered(const std::string& path, Looks looks);
+  // What else the whole result depends on.
+  void add(const Accesses& accesses);
+  void add(const std::string& path, Looks looks);
+
+  // Finds a program as execvp does, and notes where it looked.
+  std::optional<std::string> find_program(std::string_view name, std::string_view search_path);
+
+  // Why a step that did this cannot be stored under a key made from the discoveries, or nothing.
+  // It may also have read the files `named`.
+  std::optional<std::string> doubt_about(const Accesses& accesses, const Words& named) const;
+
+  Accesses all() const;
+
+private:
+  std::string folder_;
+  FileTime started_{};
+  mutable std::mutex mutex_;
+  Accesses discovered_;
+  Accesses others_;
+};
+
+} // namespace nvcc_lite

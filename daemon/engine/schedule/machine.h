@@ -1,0 +1,33 @@
+// What the machine, and the control groups that hold the daemon, have to give.
+#pragma once
+
+#include "base/digest.h"
+
+#include <vector>
+
+namespace nvcc_lite {
+
+// `root` is where /proc and /sys are found.
+unsigned usable_cores(const std::string& root = "");
+std::uint64_t free_memory(const std::string& root = "");
+// The groups in which running out of memory kills every process at once (memory.oom.group).
+class GroupMemory {
+public:
+  explicit GroupMemory(const std::string& root = "");
+
+  bool dies_together() const { return !limited_.empty(); }
+  bool nearly_full() const;
+
+private:
+  std::vector<std::string> limited_;
+};
+
+// Whether this is a virtual machine whose balloon device hands free pages back to its host.
+bool reports_free_pages(const std::string& root = "");
+
+std::uint64_t resident_bytes();
+
+// The processor's model and features: what -march=native resolves from.
+Digest processor_identity();
+
+} // namespace nvcc_lite

@@ -1,0 +1,93 @@
+// Admits the steps of all requests under one limit on jobs and one on memory.
+//
+// The waiting step with the longest chain behind it goes first. If it does not fit in memory,
+// nothing overtakes it, so a large step cannot starve. A step is always admitted when nothing runs.
+#pragma once
+
+#include "engine/schedule/jobserver.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <stop_token>
+#include <vector>
+
+namespace nvcc_lite {
+
+struct Demand {
+  double chain_seconds = 0; // This step, and those that wait for it.
+  std::uint64_t memory = 0;
+  bool guessed = false; // Whether `memory` comes from no record.
+  bool alone = false;
+  JobSlots* slots = nullptr;
+  std::string source{}; // These three are for `status`.
+  std::string step{};
+  std::string arch{};
+};
+
+class Scheduler {
+  struct Ticket {
+    Demand demand;
+    bool admitted = false;
+    std::chrono::steady_clock::time_point since{};
+  };
+
+public:
+  struct Limits {
+    unsigned jobs = 1;
+    std::uint64_t memory = 0; // 0 asks `free_memory` whenever nothing runs.
+  };
+
+  struct Status {
+    unsigned jobs;
+    std::uint64_t budget;
+    std::uint64_t reserved;
+    std::size_t waiting;
+    std::vector<std::pair<Demand, double>> running; // With its seconds so far.
+  };
+
+  class Permit {
+  public:
+    // Waits for admission. Throws Cancelled.
+    Permit(Scheduler& scheduler, Demand demand, const std::stop_token& stop);
+    Permit(const Permit&) = delete;
+    ~Permit();
+
+    // Whether other steps run, and all began before this one.
+    bool is_newest_of_several() const;
+
+  private:
+    Scheduler& scheduler_;
+    std::list<Ticket>::iterator ticket_;
+  };
+
+  explicit Scheduler(std::function<std::uint64_t()> free_memory)
+      : free_memory_(std::move(free_memory)) {}
+
+  void set_limits(const Limits& limits);
+
+  // A step was killed at `peak` bytes: until the build ends, no guess is lower.
+  void raise_guesses(std::uint64_t peak);
+
+  Status status();
+
+private:
+  void admit_waiting();
+  std::uint64_t budget();
+
+  std::function<std::uint64_t()> free_memory_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::list<Ticket> tickets_; // Longest chain first.
+  Limits limits_;
+  std::uint64_t measured_ = 0;
+  std::uint64_t lowest_guess_ = 0;
+  std::uint64_t reserved_ = 0;
+  unsigned running_ = 0;
+  bool exclusive_ = false;
+  bool wants_token_ = false;
+};
+
+} // namespace nvcc_lite

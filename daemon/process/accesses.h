@@ -1,0 +1,57 @@
+// The files that a program and its children read, looked for and wrote.
+#pragma once
+
+#include "base/file_stat.h"
+#include "common/text.h"
+
+#include <map>
+#include <tuple>
+
+namespace nvcc_lite {
+
+// What was asked of a path. Every look also tells what kind of thing is there, if any.
+struct Looks {
+  bool target = false;   // Links were followed.
+  bool contents = false; // Of a file, or the names in a folder.
+  bool link = false;     // Whether the path is a link, and its text.
+  bool resolved = false; // Its name without links.
+  bool run = false;
+  bool loaded = false; // By the loader: a shared library, or the program itself.
+
+  Looks operator|(const Looks& more) const {
+    return {target || more.target,     contents || more.contents, link || more.link,
+            resolved || more.resolved, run || more.run,           loaded || more.loaded};
+  }
+  bool operator==(const Looks&) const = default;
+  static auto fields(auto& s) {
+    return std::tie(s.target, s.contents, s.link, s.resolved, s.run, s.loaded);
+  }
+};
+
+inline constexpr Looks reading{.target = true, .contents = true};
+
+struct Access {
+  std::string path; // As it was spelled; a relative one is from the folder where the run began.
+  Looks looks{};
+  FileStat target{}; // Both as they were just before the look.
+  FileStat link{};
+
+  // Looks at the path now.
+  static Access of(std::string path, Looks looks, std::string_view folder);
+  bool found_nothing() const { return target == FileStat() && link == FileStat(); }
+  bool agrees_with(const Access& other) const;
+};
+
+struct Accesses {
+  std::map<std::string, Access, std::less<>> looked{};
+  Words written{};      // But for logs, which are opened to append.
+  std::string unseen{}; // Why the account is incomplete, if it is.
+  Words unsteady{};     // The paths at which two looks found different things.
+
+  void add(Access access);
+  void add(const Accesses& more);
+  // Whether every look would find the same again, and each file read is older than `time`.
+  bool still_true(std::string_view folder, FileTime time) const;
+};
+
+} // namespace nvcc_lite

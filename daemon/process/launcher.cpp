@@ -1,0 +1,108 @@
+#include "process/launcher.h"
+
+#include "common/files.h"
+
+// Boost 1.81's Process v2 uses these without including them.
+#include <boost/optional.hpp>
+#include <boost/type_traits.hpp>
+
+#define BOOST_PROCESS_USE_STD_FS
+#include <boost/asio/io_context.hpp>
+#include <boost/process/v2/process.hpp>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include <array>
+#include <csignal>
+
+namespace nvcc_lite {
+namespace {
+
+namespace process = boost::process::v2;
+
+// The Boost.Process initializer. Its work is done between fork and exec, so it only calls the
+// system.
+struct ChildSetup {
+  const Launch& what;
+  std::array<int, 3> standard;
+  int own_folder;
+
+  pid_t parent = getpid();
+
+  template <typename Launcher>
+  process::error_code on_exec_setup(Launcher&, const process::filesystem::path&,
+                                    const char* const*&) {
+    setpgid(0, 0);
+    std::signal(SIGPIPE, SIG_DFL);
+    std::signal(SIGXFSZ, SIG_DFL);
+    if (what.role == Launch::Role::service) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+    } else if (const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+               score >= 0) {
+      std::ignore = write(score, "1000", 4);
+    }
+    bool ready = getppid() == parent && chdir(what.working_folder.c_str()) == 0;
+
+    for (int fd = 0; fd < 3; ++fd) {
+      ready = ready && dup2(standard[fd], fd) == fd;
+    }
+    ready = ready && dup2(own_folder, step_folder_fd) == step_folder_fd;
+    // Boost leaves descriptor 3 open, so everything else is marked to close on exec.
+    for (int fd = 3; fd <= step_folder_fd; ++fd) {
+      fcntl(fd, F_SETFD, fd == step_folder_fd ? 0 : FD_CLOEXEC);
+    }
+    if (what.surroundings != nullptr) {
+      what.surroundings->apply();
+    }
+    return {ready ? 0 : errno, boost::system::system_category()};
+  }
+
+  // Boost would call exit, and run the daemon's destructors in the child.
+  template <typename Launcher>
+  void on_exec_error(Launcher&, const process::filesystem::path&, const char* const*&,
+                     const process::error_code&) {
+    _exit(127);
+  }
+};
+
+} // namespace
+
+UniqueFd memory_file() {
+  UniqueFd file(memfd_create("nvcc-lite", MFD_CLOEXEC));
+  if (!file) {
+    throw_errno("memfd_create");
+  }
+  return file;
+}
+
+std::string path_for_children(const UniqueFd& file) {
+  return std::filesystem::canonical("/proc/self") / "fd" / std::to_string(file.get());
+}
+
+pid_t launch(const Launch& what, const Channels& channels) {
+  const UniqueFd null = open_file("/dev/null", O_RDWR);
+  const UniqueFd folder = open_file(what.own_folder, O_PATH);
+  const auto or_null = [&](int fd) { return fd < 0 ? null.get() : fd; };
+  const std::vector<char*> environment = to_exec_array(what.environment.entries);
+  boost::asio::io_context context;
+  process::posix::default_launcher launcher;
+  launcher.env = environment.data();
+  launcher.fd_whitelist.push_back(step_folder_fd);
+  try {
+    launcher(
+        context, what.program, what.arguments,
+        ChildSetup{what, {null.get(), or_null(channels.out), or_null(channels.err)}, folder.get()})
+        .detach();
+  } catch (const boost::system::system_error&) {
+    // A failed exec shows as status 127, and a kernel without pidfd only denies Boost its handle.
+    if (launcher.pid <= 0) {
+      throw;
+    }
+  }
+  setpgid(launcher.pid, launcher.pid);
+  return launcher.pid;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,46 @@
+// Everything that lasts for one call, put together from what the daemon shares.
+#pragma once
+
+#include "compilers/shared/driver.h"
+#include "engine/exec/local_executor.h"
+#include "engine/schedule/machine.h"
+#include "server/janitor.h"
+
+namespace nvcc_lite {
+
+// What all the calls of one daemon share.
+struct Shared {
+  Shared(const CacheLayout& layout, Janitor& tidier) : store(layout, counters), janitor(tidier) {}
+
+  PendingCounters counters;
+  LocalStore store;
+  Janitor& janitor;
+  FileTable files;
+  Scheduler scheduler{[] { return free_memory(); }};
+  KeyLocks in_flight;
+  RecentResults recent;
+};
+
+// The shim at the other end of a connection.
+struct Caller {
+  std::stop_token gone;
+  pid_t pid = 0;
+  JobSlots::Report report_tokens;
+};
+
+struct Workplace {
+  Workplace(Shared& shared, const Invocation& call, std::shared_ptr<Remote> remote,
+            const Caller& caller);
+
+  Trace trace;
+  Cache cache;
+  CacheUse use;
+  ScratchFolder scratch;
+  History history;
+  InputLog inputs;
+  LocalExecutor executor;
+  StepRunner steps;
+  Workshop shop;
+};
+
+} // namespace nvcc_lite

@@ -1,0 +1,154 @@
+#include "source/blinding.h"
+
+namespace nvcc_lite {
+namespace {
+
+using enum Symbol;
+using Shape = Declaration::Shape;
+
+constexpr std::string_view any_file = "\"file\"";
+// How far from the file's name its line may stand, as in `"f.cu", static_cast<unsigned>(12)`.
+constexpr TokenIndex reach = 10;
+
+class Blinder {
+public:
+  Blinder(const Program& program, const PruningRoots& roots)
+      : program_(program), tokens_(program.tokens), roots_(roots), verdicts_(tokens_),
+        on_device_(tokens_) {
+    for (DeclarationIndex index = 0; index < program.size(); ++index) {
+      const Declaration& it = program[index];
+      if (it.body == 0 && (it.attributes.device || it.attributes.kernel)) {
+        std::ranges::for_each(program.names_of(index),
+                              [&](Symbol name) { on_device_[name] = true; });
+      }
+    }
+  }
+
+  bool is_host_name(Symbol name) const { return !on_device_[name]; }
+
+  void blind_body(const Declaration& function) {
+    for (TokenIndex at = function.body; at < function.end; ++at) {
+      if (Attributes inner; inner.read(tokens_, at) != at && inner.device) {
+        while (at < function.end && tokens_[at] != open_brace) { // A device lambda.
+          at = tokens_.after(at);
+        }
+        at = tokens_.after(at) - 1;
+      } else if (tokens_[at] == return_ && tokens_[at + 2] == semicolon && !function.deduces_type &&
+                 !nested_code_ && is_own_file(at + 1)) {
+        replacements[at + 1] = any_file;
+      } else if (tokens_[at + 1] == open_paren && is_plain_callee(tokens_[at])) {
+        at = blind_arguments(at + 1);
+      }
+      // What a lambda or a local class returns may be a constant.
+      nested_code_ = at != function.body &&
+                     (nested_code_ || tokens_[at] == open_bracket || tokens_[at] == class_key);
+    }
+  }
+
+  Replacements replacements;
+
+private:
+  bool is_own_file(TokenIndex at) const {
+    if (tokens_[at] != string) {
+      return false;
+    }
+    const std::string_view literal = tokens_.spelling(at);
+    const std::string& file = tokens_.files()[tokens_.line_of(at).file];
+    return literal.size() == file.size() + 2 && literal.substr(1, file.size()) == file;
+  }
+
+  // Its result has one type whatever the values are, and is no constant.
+  bool is_plain(DeclarationIndex index) const {
+    const Declaration& it = program_[index];
+    if (it.shape == Shape::type) {
+      bool has_constructor = false;
+      bool is_literal = false;
+      program_.declarations.for_own_tokens(index, [&](TokenIndex at) {
+        has_constructor |=
+            tokens_[at] == program_.names_of(index)[0] && tokens_[at + 1] == open_paren;
+        is_literal |= tokens_[at] == constexpr_ || tokens_[at] == template_;
+      });
+      return it.body == 0 || (has_constructor && !is_literal);
+    }
+    bool takes_array = false;
+    for (TokenIndex at = it.parameters;
+         it.shape == Shape::function && at < tokens_.after(it.parameters); ++at) {
+      takes_array |= tokens_[at] == open_bracket || tokens_[at] == auto_;
+    }
+    return it.keeps_spelling ||
+           (it.shape == Shape::function && !it.templated && !it.is_constexpr && !takes_array);
+  }
+
+  bool is_plain_callee(Symbol name) {
+    if (!verdicts_[name]) {
+      const auto declarations = program_.declaring[name];
+      verdicts_[name] = !declarations.empty() && !roots_.has_side_effects[name] &&
+                        std::ranges::all_of(declarations, [&](DeclarationIndex index) {
+                          return !program_[index].templated && is_plain(index);
+                        });
+    }
+    return *verdicts_[name];
+  }
+
+  // Returns the last token that it has dealt with.
+  TokenIndex blind_arguments(TokenIndex paren) {
+    const TokenIndex past = tokens_.after(paren);
+    for (TokenIndex at = paren; at < past; ++at) {
+      // A lambda or a kernel among them could make a constant of the place.
+      if (roots_.has_side_effects[tokens_[at]] || tokens_[at] == attribute ||
+          tokens_[at] == typeof_ ||
+          (tokens_[at] == open_bracket && tokens_.opens(tokens_.after(at)))) {
+        return at - 1;
+      }
+      if (!is_own_file(at)) {
+        continue;
+      }
+      replacements[at] = any_file;
+      for (TokenIndex near = std::max(paren, at - 2); near < std::min(past, at + reach); ++near) {
+        blind_line(near);
+      }
+    }
+    return past - 1;
+  }
+
+  void blind_line(TokenIndex at) {
+    const std::string_view text = tokens_.spelling(at);
+    const bool quoted = tokens_[at] == string;
+    const auto value = parse_number<unsigned>(quoted ? text.substr(1, text.size() - 2) : text);
+    // 0 is also a null pointer, and a template's argument makes a type.
+    const Symbol before = tokens_[at - 1];
+    const Symbol after = tokens_[at + 1];
+    const bool whole_argument =
+        (before == comma || before == open_paren) && (after == comma || after == close_paren);
+    if (value && *value != 0 && *value < 1'000'000 && (quoted || whole_argument)) {
+      replacements[at] = quoted ? "\"1\"" : "1";
+    }
+  }
+
+  const Program& program_;
+  const TokenText& tokens_;
+  const PruningRoots& roots_;
+  ByName<std::optional<bool>> verdicts_;
+  ByName<bool> on_device_;
+  bool nested_code_ = false;
+};
+
+} // namespace
+
+Replacements blind_host_places(const Program& program, const PruningRoots& roots,
+                               const Selection& kept) {
+  Blinder blinder(program, roots);
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    const Declaration& it = program[index];
+    if (kept.holds(index) && program.origins[index] <= Origin::library &&
+        it.shape == Shape::function && it.body != 0 && !it.is_constexpr && !it.attributes.device &&
+        !it.attributes.kernel &&
+        // An earlier declaration may have made it device code.
+        it.name_count > 0 && blinder.is_host_name(program.names_of(index)[0])) {
+      blinder.blind_body(it);
+    }
+  }
+  return std::move(blinder.replacements);
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,73 @@
+#include "source/generated.h"
+
+#include "source/lexer.h"
+
+#include <set>
+
+namespace nvcc_lite {
+namespace {
+
+// The first string after each `opening`, or else the rest of its line.
+Words strings_after(std::string_view text, std::string_view opening) {
+  Words values;
+  for (std::size_t at = 0; (at = find_in(text, opening, at)) != std::string_view::npos;) {
+    std::string_view rest = text.substr(at += opening.size());
+    const std::string_view line = take_line(rest);
+    Lexer lexer(line);
+    Token token = lexer.next();
+    token = token.kind == Token::Kind::number ? lexer.next() : token;
+    values.push_back(token.text.starts_with('"') ? string_value(token.text) : std::string(line));
+  }
+  return values;
+}
+
+} // namespace
+
+// Each host declaration leaves an empty #if block, and each local is named after its position.
+Digest digest_of_device_c(std::string_view text) {
+  constexpr std::string_view local = "__cuda_local_var_";
+  Hasher hasher;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    Lexer lexer(
+        starts_with_any(line, {"# ", "#line ", "#if !defined(__CUDABE__)", "#endif"}) ? "" : line);
+    while (const Token token = lexer.next()) {
+      const std::size_t start = token.text.starts_with(local)
+                                    ? token.text.find_first_not_of("0123456789_", local.size())
+                                    : 0;
+      hasher.update_field(token.text.substr(std::min(start, token.text.size())));
+    }
+  }
+  return hasher.digest();
+}
+
+Words includes_in(std::string_view text) {
+  return strings_after(text, "\n#include ");
+}
+
+std::string identifiers_in(std::string_view text) {
+  std::set<std::string_view> names;
+  Lexer lexer(text);
+  while (const Token token = lexer.next()) {
+    if (token.kind == Token::Kind::identifier) {
+      names.insert(token.text);
+    }
+  }
+  return join({names.begin(), names.end()}, " ");
+}
+
+Words files_named_in(std::string_view ptx) {
+  return strings_after(ptx, "\t.file\t");
+}
+
+bool is_empty_ptx(std::string_view ptx) {
+  while (!ptx.empty()) {
+    const std::string_view line = trim(take_line(ptx));
+    if (!line.empty() && !starts_with_any(line, {"//", ".version", ".target", ".address_size"})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+} // namespace nvcc_lite

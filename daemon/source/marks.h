@@ -1,0 +1,21 @@
+// A number for each declaration that changes when it, or anything that it uses, does. One that has
+// compiled without a diagnostic need not be checked again while its mark stays.
+//
+// It covers the declarations before it, through any chain of uses, and the templates and members
+// after it that those name. Of the toolkit's and the compiler's headers it covers only whether a
+// name is declared and defined: those are the same for all units that share marks.
+#pragma once
+
+#include "source/program.h"
+
+namespace nvcc_lite {
+
+using Mark = std::uint64_t;
+
+// By declaration. `with_toolkit` counts the toolkit's headers as the user's.
+std::vector<Mark> marks_of(const Program& program, bool with_toolkit);
+
+// Of its own tokens alone.
+Mark digest_of_tokens(const Program& program, DeclarationIndex index);
+
+} // namespace nvcc_lite

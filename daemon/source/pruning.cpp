@@ -1,0 +1,180 @@
+#include "source/pruning.h"
+
+#include "common/paths.h"
+#include "source/blinding.h"
+
+namespace nvcc_lite {
+namespace {
+
+using Shape = Declaration::Shape;
+
+bool needs_check(const Program& program, const PruningRules& rules, DeclarationIndex index) {
+  const Origin origin = program.origins[index];
+  const Declaration& it = program[index];
+  return it.shape != Shape::block &&
+         (origin == Origin::user ||
+          (origin == Origin::toolkit && rules.checks_toolkit && !program.system[index]));
+}
+
+void use_implied_names(const Program& program, const PruningRules& rules, Selection& selection) {
+  selection.use(join(implied_names(), " "));
+  selection.use("std", types);
+  selection.use(rules.used, types | values);
+  for (const TokenText::Line& line : program.tokens.lines()) {
+    const std::string_view text = program.tokens.text_of(line);
+    if (line.directive && kind_of_pragma(text) == Pragma::unknown) {
+      selection.use(text);
+    }
+  }
+}
+
+class Writer {
+public:
+  Writer(const Program& program, const Selection& selection, const Replacements& replacements)
+      : tokens_(program.tokens), kept_(tokens_.size() + 1), replacements_(replacements) {
+    for (DeclarationIndex index = 0; index < program.size(); ++index) {
+      if (selection.holds(index)) {
+        program.declarations.for_own_tokens(index, [&](TokenIndex at) { kept_[at] = 1; });
+      }
+    }
+  }
+
+  PrunedText write() && {
+    const auto& lines = tokens_.lines();
+    std::size_t done = 0;
+    result_.text.reserve(tokens_.text().size() / 2);
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+      result_.text += tokens_.text().substr(done, lines[index].begin - done);
+      write_line(lines[index], index + 1 < lines.size() ? lines[index + 1].first : tokens_.size());
+      done = lines[index].end;
+    }
+    result_.text += tokens_.text().substr(done);
+    return std::move(result_);
+  }
+
+private:
+  void write_line(const TokenText::Line& line, TokenIndex past) {
+    const std::string_view whole = tokens_.text_of(line);
+    std::string& text = result_.text;
+    if (line.directive) {
+      text += kept_[line.first] != 0 || kind_of_pragma(whole) != Pragma::attached ? whole : "";
+      return;
+    }
+    const auto count = static_cast<TokenIndex>(std::count(&kept_[line.first], &kept_[past], 1));
+    auto replaced = replacements_.lower_bound(line.first);
+    result_.kept_tokens += count;
+    if (count == past - line.first &&
+        (replaced == replacements_.end() || replaced->first >= past)) {
+      text += whole;
+      return;
+    }
+    // A raw string may span lines. Only what stands before a kept token has to keep its width.
+    const char* done = whole.data();
+    for (TokenIndex at = line.first; count > 0 && at < past; ++at) {
+      if (kept_[at] != 0) {
+        const std::string_view token = tokens_.spelling(at);
+        std::transform(done, token.data(), std::back_inserter(text),
+                       [](char c) { return c == '\n' || c == '\t' ? c : ' '; });
+        text +=
+            replaced != replacements_.end() && replaced->first == at ? (replaced++)->second : token;
+        done = token.data() + token.size();
+      }
+    }
+    text.append(std::count(done, whole.data() + whole.size(), '\n'), '\n');
+    if (count > 0) {
+      result_.altered.add(tokens_.files()[line.file], line.number,
+                          line.number + std::ranges::count(whole, '\n'));
+    }
+  }
+
+  const TokenText& tokens_;
+  std::vector<std::uint8_t> kept_;
+  const Replacements& replacements_;
+  PrunedText result_;
+};
+
+std::string name_for_people(const Program& program, DeclarationIndex index) {
+  const Declaration& it = program[index];
+  for (TokenIndex at = it.begin; it.name_count > 0 && at < it.end; ++at) {
+    if (program.tokens[at] == program.names_of(index)[0]) {
+      return std::string(program.tokens.spelling(at));
+    }
+  }
+  return "an unnamed declaration";
+}
+
+} // namespace
+
+PrunedText prune(const Program& program, const PruningRules& rules,
+                 const std::vector<Mark>& wanted) {
+  const PruningRoots roots(program, rules);
+  const std::vector<Mark> marks = marks_of(program, rules.checks_toolkit);
+  Selection selection(program, [](DeclarationIndex) { return true; });
+  use_implied_names(program, rules, selection);
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    const Declaration& it = program[index];
+    // Instantiating a class checks its members' declarations. One side has to keep them for that.
+    const bool is_checked_here = it.member && rules.side == Side::host &&
+                                 program[*it.parent].templated &&
+                                 program.origins[index] == Origin::user;
+    if (roots.of_declaration[index] != Root::none ||
+        std::ranges::binary_search(wanted, marks[index])) {
+      selection.add(index);
+    } else if (is_checked_here) {
+      selection.add_with_class(index);
+    }
+  }
+  const Replacements replacements =
+      rules.side == Side::device ? blind_host_places(program, roots, selection) : Replacements();
+  PrunedText pruned = Writer(program, selection, replacements).write();
+
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (!selection.holds(index) && needs_check(program, rules, index)) {
+      pruned.unchecked.push_back(marks[index]);
+    } else if (selection.holds(index) && program.origins[index] <= Origin::user &&
+               program[index].shape != Shape::block && rules.side == Side::host) {
+      pruned.kept.push_back({name_for_people(program, index), digest_of_tokens(program, index)});
+    }
+  }
+  std::ranges::sort(pruned.unchecked);
+  pruned.unchecked.erase(std::unique(pruned.unchecked.begin(), pruned.unchecked.end()),
+                         pruned.unchecked.end());
+  return pruned;
+}
+
+CheckText text_to_check(const Program& program, const PruningRules& rules,
+                        const std::vector<Mark>& marks) {
+  const std::vector<Mark> all = marks_of(program, rules.checks_toolkit);
+  std::vector<DeclarationIndex> chosen;
+  CheckText check;
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (needs_check(program, rules, index) && std::ranges::binary_search(marks, all[index])) {
+      chosen.push_back(index);
+      const TokenText::Line& first = program.tokens.line_of(program[index].begin);
+      const TokenText::Line& last = program.tokens.line_of(program[index].end - 1);
+      check.checked.spans.push_back({std::string(file_name(program.tokens.files()[first.file])),
+                                     first.number,
+                                     last.file == first.file ? last.number : UINT32_MAX});
+      check.marks.push_back(all[index]);
+    }
+  }
+  // The source's own code is compiled anyway, and what follows a declaration is no part of it.
+  Selection selection(program, [&](DeclarationIndex index) {
+    return program.origins[index] != Origin::source || program[index].shape == Shape::block ||
+           (!chosen.empty() && index < chosen.back());
+  });
+  use_implied_names(program, rules, selection);
+  const PruningRoots roots(program, rules);
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    const bool is_predefined = program.origins[index] == Origin::toolkit &&
+                               program[index].is_extern && program[index].shape == Shape::variable;
+    if (roots.of_declaration[index] == Root::structure || is_predefined) {
+      selection.add(index);
+    }
+  }
+  std::ranges::for_each(chosen, [&](DeclarationIndex index) { selection.add(index); });
+  check.text = Writer(program, selection, {}).write().text;
+  return check;
+}
+
+} // namespace nvcc_lite

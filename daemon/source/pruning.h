@@ -1,0 +1,41 @@
+// Blanks the declarations that a unit does not use, and leaves every other token in its place.
+#pragma once
+
+#include "source/line_set.h"
+#include "source/marks.h"
+#include "source/roots.h"
+
+namespace nvcc_lite {
+
+struct KeptDeclaration {
+  std::string name{};
+  Mark tokens = 0;
+
+  auto operator<=>(const KeptDeclaration&) const = default;
+  static auto fields(auto& s) { return std::tie(s.name, s.tokens); }
+};
+
+struct PrunedText {
+  std::string text{};
+  std::size_t kept_tokens = 0;
+  LineSet altered{};                   // Lines that are neither as they were nor blank.
+  std::vector<Mark> unchecked{};       // Of what was dropped outside system headers. Sorted.
+  std::vector<KeptDeclaration> kept{}; // Outside system headers.
+};
+
+// It also keeps the declarations with the marks `wanted`, which is sorted.
+PrunedText prune(const Program& program, const PruningRules& rules,
+                 const std::vector<Mark>& wanted = {});
+
+// The least text in which a compiler would find fault with some of the dropped declarations.
+struct CheckText {
+  std::string text{};
+  LineSet checked{}; // One span for each of the marks.
+  std::vector<Mark> marks{};
+};
+
+// `marks` is sorted.
+CheckText text_to_check(const Program& program, const PruningRules& rules,
+                        const std::vector<Mark>& marks);
+
+} // namespace nvcc_lite

@@ -1,0 +1,47 @@
+// The declarations that act though nothing names them. Pruning starts from these.
+//
+// A wrong drop is usually a compile error, and the whole text then decides. Each root here stands
+// against a drop that would go unnoticed.
+#pragma once
+
+#include "source/program.h"
+
+namespace nvcc_lite {
+
+enum class Side : std::uint8_t { host, device };
+
+struct PruningRules {
+  Side side = Side::host;
+  std::string used{};           // The identifiers that generated code will add.
+  bool checks_toolkit = false;  // Whether the flags may find fault with the toolkit's own headers.
+  bool emits_constants = false; // Without optimisation, the host compiler emits unused ones,
+                                // and unused static functions.
+};
+
+enum class Root : std::uint8_t {
+  none,
+  structure, // It changes what other code means: an operator, a using-directive, an unknown shape.
+  emitted,   // It puts something into the object, or gets a warning for being unused.
+};
+
+// What a #pragma line does.
+enum class Pragma : std::uint8_t {
+  attached, // It goes with the code that follows.
+  state,    // It lasts, wherever it stands.
+  unknown,  // It stays, with the declarations around it.
+};
+
+Pragma kind_of_pragma(std::string_view line);
+
+struct PruningRoots {
+  PruningRoots(const Program& program, const PruningRules& rules);
+
+  std::vector<Root> of_declaration;
+  // Naming one of these may instantiate a kernel, or a variable that is initialised at start-up.
+  ByName<bool> has_side_effects;
+};
+
+// Names that the language and the compilers use with no token to show it.
+const Words& implied_names();
+
+} // namespace nvcc_lite

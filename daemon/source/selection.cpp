@@ -1,0 +1,127 @@
+#include "source/selection.h"
+
+#include "source/lexer.h"
+
+namespace nvcc_lite {
+
+Selection::Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed)
+    : program_(program), allowed_(std::move(allowed)), kept_(program.size()),
+      named_(program.size()), used_(program.tokens), instantiated_(program.tokens) {
+  NameIndex::Pairs pairs;
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (program.names_only_classes(program[index].owner)) {
+      pairs.emplace_back(program[index].owner, index);
+      named_[index] = program[index].name_count == 0;
+    }
+  }
+  waiting_for_class_ = NameIndex(program.tokens.symbol_count(), pairs);
+}
+
+void Selection::add(DeclarationIndex index) {
+  keep(index);
+  close();
+}
+
+void Selection::add_with_class(DeclarationIndex member) {
+  named_[member] = true;
+  keep_if_wanted(member);
+  close();
+}
+
+void Selection::use(std::string_view text, Kinds kinds) {
+  Lexer lexer(text);
+  while (const Token token = lexer.next()) {
+    mark_used(program_.tokens.find(token.text), kinds);
+  }
+  close();
+}
+
+void Selection::keep(DeclarationIndex index) {
+  if (!kept_[index] && allowed_(index)) {
+    kept_[index] = true;
+    pending_.push_back(index);
+  }
+}
+
+// A member waits for its name and for its class.
+void Selection::keep_if_wanted(DeclarationIndex index) {
+  const Declaration& it = program_[index];
+  if (named_[index] && (!it.member || kept_[*it.parent]) &&
+      (!program_.names_only_classes(it.owner) || (used_[it.owner] & types) != 0)) {
+    keep(index);
+  }
+}
+
+void Selection::mark_used(Symbol name, Kinds kinds) {
+  if (!is_name(name) || (used_[name] & kinds) == kinds) {
+    return;
+  }
+  used_[name] |= kinds;
+  for (const DeclarationIndex index : program_.declaring[name]) {
+    named_[index] = named_[index] || (kind_of(program_, index) & kinds) != 0;
+    keep_if_wanted(index);
+  }
+  std::ranges::for_each(waiting_for_class_[name],
+                        [&](DeclarationIndex index) { keep_if_wanted(index); });
+}
+
+// An explicit instantiation of a class emits every member.
+void Selection::keep_all_members(Symbol name) {
+  if (!is_name(name) || instantiated_[name]) {
+    return;
+  }
+  instantiated_[name] = true;
+  for (const DeclarationIndex type : program_.declaring[name]) {
+    for (DeclarationIndex member = type + 1;
+         program_[type].shape == Declaration::Shape::type && member < program_[type].next;
+         ++member) {
+      mark_used(program_.names_of(member)[0], members);
+      keep(member);
+    }
+  }
+}
+
+void Selection::note_implied_uses(TokenIndex at) {
+  const TokenText& tokens = program_.tokens;
+  const auto bracket_at = [&](TokenIndex ahead) {
+    return tokens[at + ahead] == Symbol::open_bracket;
+  };
+  // A structured binding.
+  if (tokens[at] == Symbol::auto_ && (bracket_at(1) || bracket_at(2) || bracket_at(3))) {
+    for (const char* implied : {"get", "tuple_size", "tuple_element"}) {
+      mark_used(tokens.find(implied), all_kinds);
+    }
+  }
+  // The declaration of f may redirect __builtin_f.
+  constexpr std::string_view builtin = "__builtin_";
+  if (is_name(tokens[at]) && used_[tokens[at]] == 0 && tokens.spelling(at).starts_with(builtin)) {
+    mark_used(tokens.find(tokens.spelling(at).substr(builtin.size())), values);
+  }
+}
+
+void Selection::close() {
+  const TokenText& tokens = program_.tokens;
+  while (!pending_.empty()) {
+    const DeclarationIndex index = pending_.back();
+    pending_.pop_back();
+    const Declaration& it = program_[index];
+    if (it.parent) {
+      keep(*it.parent);
+    }
+    for (DeclarationIndex member = index + 1;
+         it.shape == Declaration::Shape::type && member < it.next; ++member) {
+      keep_if_wanted(member);
+    }
+    const NameUses uses(program_, index);
+    program_.declarations.for_own_tokens(index, [&](TokenIndex at) {
+      if (it.shape == Declaration::Shape::instantiation && !it.is_extern) {
+        keep_all_members(tokens[at]);
+      }
+      note_implied_uses(at);
+      // A namespace's head names nothing but namespaces.
+      mark_used(tokens[at], it.shape == Declaration::Shape::block ? types : uses.at(at));
+    });
+  }
+}
+
+} // namespace nvcc_lite

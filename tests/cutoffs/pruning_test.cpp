@@ -1,0 +1,125 @@
+// Pruning with the real tools: what it saves, and that nothing of nvcc's result is lost.
+#include "tests/cutoffs/comparison.h"
+
+namespace nvcc_lite::testing {
+namespace {
+
+const std::string two_archs =
+    "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90";
+
+class Pruning : public ::testing::Test {
+protected:
+  Pruning() {
+    box.write("unit.h", "void fail(const char*, int);\n#define CHECK(x) if (!(x)) fail(__FILE__, "
+                        "__LINE__)\n// More.\n");
+    box.write("unit.cu", "#include \"unit.h\"\n__global__ void k(int* p) { *p = 1; }\nvoid "
+                         "launch(int* p) { CHECK(p); k<<<1, 1>>>(p); }\n");
+  }
+
+  void add(const std::string& code) { box.edit("unit.h", "// More.", code + "\n// More."); }
+
+  CompileRecord compile(const std::string& arguments = "-arch=sm_80 unit.cu") {
+    box.must("nvcc-lite nvcc -c -o ours.o " + arguments);
+    return box.last();
+  }
+
+  Comparison compare(const std::string& flags = "-arch=sm_80") {
+    Comparison result = compare_with_nvcc(box, flags);
+    EXPECT_EQ(result.difference, "");
+    return result;
+  }
+
+  Sandbox box;
+};
+
+TEST_F(Pruning, AnUnusedHelperIsCheckedOnceForAllUnitsAndArchs) {
+  box.write("other.cu", "#include \"unit.h\"\n__global__ void other() {}\n");
+  compile(two_archs + " other.cu");
+  const CompileRecord first = compile(two_archs + " unit.cu");
+  EXPECT_LT(first.kept_tokens * 2, first.tokens);
+  const std::string cold = box.read("ours.o");
+
+  add("inline __host__ __device__ int helper(int x) { return x + 1; }");
+  const CompileRecord warm = compile(two_archs + " unit.cu");
+  EXPECT_EQ(warm.outcome, Outcome::steps_hit);
+  EXPECT_EQ(ran(warm, "check"), 3) << "cicc for one arch, cudafe++ and the host compiler";
+  EXPECT_TRUE(box.read("ours.o") == cold);
+  EXPECT_EQ(ran(compile(two_archs + " other.cu"), "check"), 0);
+
+  box.must("nvcc-lite clear");
+  compile(two_archs + " unit.cu");
+  EXPECT_TRUE(box.read("ours.o") == cold) << "whatever the cache held";
+}
+
+TEST_F(Pruning, UnusedCodeKeepsItsErrorsAndWarnings) {
+  compile();
+  const std::string clean = box.read("unit.h");
+  for (const auto& [code, flags, fails] : std::vector<std::tuple<std::string, std::string, bool>>{
+           {"inline int idle() { return undeclared; }", "", true},
+           {"inline __device__ int idle() {\n#ifdef __CUDA_ARCH__\n  undeclared();\n#endif\n  "
+            "return 1;\n}",
+            "", true},
+           {"inline __device__ int idle() { int unused; return 1; }", "", false},
+           {"inline bool idle(int a, unsigned b) { return a < b; }", " -Xcompiler -Wall,-Werror",
+            true}}) {
+    box.write("unit.h", clean + code + '\n');
+    const Comparison result = compare("-arch=sm_80" + flags);
+    EXPECT_EQ(result.status != 0, fails) << code;
+    EXPECT_NE(result.diagnostics, "") << code;
+  }
+  EXPECT_EQ(box.counters().get("pruning_fallbacks"), 0) << "a declaration with a warning is kept";
+}
+
+TEST_F(Pruning, ATypoIsReportedAfterOneRunOfTheFrontEnd) {
+  compile();
+  const std::string clean = box.read("unit.cu");
+  for (const char* slip : {"CHECK(q);", "CHECK(p)"}) {
+    box.write("unit.cu", replace_all(clean, "CHECK(p);", slip));
+    EXPECT_NE(compare().status, 0);
+    EXPECT_EQ(ran(box.last(), "cudafe++"), 1) << slip;
+  }
+}
+
+TEST_F(Pruning, AnEditToUsedCodeCanBreakUnusedCode) {
+  add("inline int used(int x = 0) { return x; }\ninline int idle() { return used(1); }");
+  box.edit("unit.cu", "CHECK(p)", "CHECK(used())");
+  compile();
+  box.edit("unit.h", "int x = 0) { return x", ") { return 0");
+  EXPECT_NE(compare().status, 0);
+}
+
+TEST_F(Pruning, PlacesInHostCodeRunNoDeviceStep) {
+  compile("-arch=sm_80 $PWD/unit.cu");
+  box.must("mkdir other && cp unit.h other && (echo; cat unit.cu) >other/unit.cu");
+  EXPECT_EQ(compare_with_nvcc(box, "-arch=sm_80", box.path("other/unit.cu"), "other").difference,
+            "");
+  const CompileRecord record = box.last();
+  EXPECT_EQ(ran(record, "cicc") + ran(record, "fingerprint") + ran(record, "ptxas"), 0);
+  EXPECT_THAT(box.read("other/ours.o"), HasSubstr(box.path("other/unit.cu")));
+}
+
+TEST_F(Pruning, ASideThatFailsRunsAgainOnTheWholeTextAlone) {
+  // Only the device passes make this a device variable, which the stub then names.
+  add("#ifdef __CUDA_ARCH__\n__device__\n#endif\nconstexpr int registered = 7;");
+  EXPECT_EQ(compare("-arch=sm_80 -O2").status, 0);
+  const CompileRecord record = box.last();
+  EXPECT_THAT(record.unpruned, ::testing::ElementsAre("host rejects the pruned text"));
+  EXPECT_EQ(ran(record, "cicc"), 1);
+  EXPECT_THAT(box.must("nvcc-lite explain").out, HasSubstr("Unpruned"));
+}
+
+TEST_F(Pruning, ExplainNamesTheChangedDeclarationAndTheKeys) {
+  compile();
+  box.edit("unit.cu", "CHECK(p)", "CHECK(!p)");
+  compile();
+  const std::string said = box.must("nvcc-lite explain --keys unit.cu").out;
+  EXPECT_THAT(said, ::testing::ContainsRegex("Changed +launch\n +Pruned +kept [0-9]+%"));
+  EXPECT_THAT(said,
+              ::testing::ContainsRegex("Key of cicc sm_80\n +step +2\n +tool +[0-9a-f]{32}\n"));
+  box.environment.set("NVCC_LITE_PRUNING", "false");
+  compare();
+  EXPECT_EQ(box.last().tokens, 0U);
+}
+
+} // namespace
+} // namespace nvcc_lite::testing

@@ -1,0 +1,1 @@
+lite_test(engine SOURCES caches_test.cpp closed_steps_test.cpp watch_test.cpp LIBRARIES lite_compilers)

@@ -1,0 +1,90 @@
+// Builds a real unit, and runs each closed step once more: watched, in an empty folder, and with
+// no variables but its own.
+#include "common/programs.h"
+#include "compilers/compile.h"
+#include "compilers/shared/failures.h"
+#include "engine/exec/local_executor.h"
+#include "tests/engine/one_call.h"
+
+#include <set>
+
+namespace nvcc_lite::testing {
+namespace {
+
+class Auditor : public Executor {
+public:
+  Auditor(Lasting& lasting, Invocation call)
+      : lasting_(lasting), call_(std::move(call)), bare_{.folder = scratch_.new_folder()} {}
+
+  Result<StepResult> run(const Step& step, const Pace& pace) override {
+    TRY_LET(result, executor_for(call_).run(step, pace));
+    if (step.locality == Locality::closed) {
+      audit(step, result);
+    }
+    return std::move(result);
+  }
+
+  std::set<std::string> closed_kinds;
+
+private:
+  LocalExecutor executor_for(const Invocation& call) {
+    return {call,
+            {scheduler_, lasting_.counters, tells_of_no_memory},
+            [] { return JobSlots({}, nullptr); },
+            scratch_,
+            history_,
+            trace_};
+  }
+
+  void audit(Step step, const StepResult& first) {
+    SCOPED_TRACE(step.label.text());
+    step.locality = Locality::local;
+    const Result<StepResult> again = executor_for(bare_).run(step, {});
+    ASSERT_TRUE(again);
+    for (const auto& [path, access] : again->accesses.looked) {
+      EXPECT_TRUE(!access.looks.contents || access.found_nothing() || access.looks.loaded ||
+                  path == step.tool.path || path.ends_with("/libdevice.10.bc") ||
+                  starts_with_any(path, {"/proc/", "/sys/", "/dev/", scratch_.path()}))
+          << path;
+    }
+    // The IR holds the folder in which the front end ran.
+    for (const std::string& name : has(text_of(step.arguments), "-lto") ? Words() : step.outputs) {
+      EXPECT_TRUE(again->output(name).read() == first.output(name).read()) << name;
+    }
+    const std::lock_guard lock(mutex_);
+    closed_kinds.insert(step.label.name);
+  }
+
+  Lasting& lasting_;
+  ScratchFolder scratch_{[this] { return lasting_.box.root() + "/tmp"; }};
+  Invocation call_;
+  Invocation bare_;
+  Scheduler scheduler_{[] { return UINT64_MAX / 2; }};
+  History history_;
+  Trace trace_{"nvcc"};
+  std::mutex mutex_;
+};
+
+TEST(ClosedSteps, NeedOnlyWhatTheyDeclare) {
+  Lasting lasting;
+  const Sandbox& box = lasting.box;
+  box.write("u.h", "inline int unused() { return 1; }\n");
+  box.write("u.cu", "#include \"u.h\"\n__global__ void k(float* p) { *p = sinf(*p); }\n");
+  Invocation call{
+      {},
+      split("nvcc -c u.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90"),
+      box.work(),
+      box.environment};
+  call.arguments[0] = find_program("nvcc", box.environment.get("PATH"), "/").value();
+  call.settings.archs = ArchChoice::parse("80");
+  Auditor auditor(lasting, call);
+  OneCall parts(lasting, auditor, call);
+  const Reply reply = compile({parts.use, parts.steps, parts.inputs, parts.trace, {}},
+                              lasting.recent, parts.history);
+  EXPECT_EQ(reply.files.size(), 1U) << parts.trace.record().detail;
+  EXPECT_THAT(auditor.closed_kinds,
+              ::testing::IsSupersetOf({"check", "cicc", "cudafe++", "fatbinary", "ptxas", "stub"}));
+}
+
+} // namespace
+} // namespace nvcc_lite::testing

@@ -1,0 +1,1 @@
+lite_test(surroundings SOURCES mutation_test.cpp world.cpp)
