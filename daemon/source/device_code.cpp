@@ -53,7 +53,9 @@ DeviceCode find_device_code(const Program& program) {
   for (DeclarationIndex index = 0; index < program.size() && !is_emitted; ++index) {
     if (is_emitted_device_code(program[index])) {
       other = other ? other : "device code at " + program.place_of(program[index].begin);
-      is_emitted = !program[index].templated;
+      // A device function is emitted only for a kernel that calls it.
+      const Declaration& it = program[index];
+      is_emitted = !it.templated && (it.attributes.kernel || it.shape != Shape::function);
     }
   }
   return {kernel ? kernel : other, is_emitted};

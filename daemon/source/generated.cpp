@@ -7,7 +7,7 @@
 namespace nvcc_lite {
 namespace {
 
-// The first string after each `opening`, or else the rest of its line.
+// The first string after each `opening` as it is spelled, or else the rest of its line.
 Words strings_after(std::string_view text, std::string_view opening) {
   Words values;
   for (std::size_t at = 0; (at = find_in(text, opening, at)) != std::string_view::npos;) {
@@ -16,7 +16,8 @@ Words strings_after(std::string_view text, std::string_view opening) {
     Lexer lexer(line);
     Token token = lexer.next();
     token = token.kind == Token::Kind::number ? lexer.next() : token;
-    values.push_back(token.text.starts_with('"') ? string_value(token.text) : std::string(line));
+    const bool is_string = token.text.size() > 1 && token.text.starts_with('"');
+    values.emplace_back(is_string ? token.text.substr(1, token.text.size() - 2) : line);
   }
   return values;
 }
@@ -57,6 +58,7 @@ std::string identifiers_in(std::string_view text) {
 }
 
 Words files_named_in(std::string_view ptx) {
+  // cicc escapes a name, and ptxas looks for it with the escapes left in.
   return strings_after(ptx, "\t.file\t");
 }
 

@@ -15,10 +15,15 @@ std::set<std::string_view> literal_endings(const TokenText& tokens) {
   std::set<std::string_view> endings;
   for (TokenIndex at = 0; at < tokens.size(); ++at) {
     const Symbol symbol = tokens[at];
-    if (symbol > Symbol::string || tokens[at - 1] == Symbol::operator_) {
+    // The qualified name of a literal operator is a use too, as in a using-declaration.
+    const bool is_name_of_operator = tokens[at - 1] == Symbol::operator_;
+    if (symbol > Symbol::string || (is_name_of_operator && tokens[at - 2] != Symbol::scope)) {
       continue;
     }
     const std::string_view text = tokens.spelling(at);
+    if (is_name_of_operator && text.ends_with('"') && at + 1 < tokens.size()) {
+      endings.insert(tokens.spelling(at + 1));
+    }
     const std::size_t start = symbol == Symbol::number ? text.find_first_not_of("0123456789.")
                                                        : text.find_last_of("\"'") + 1;
     for (std::size_t from = start;
@@ -301,7 +306,8 @@ const Words& implied_names() {
   static const Words names = split(R"(
     size_t ptrdiff_t nullptr_t byte begin end initializer_list
     type_info bad_alloc bad_cast bad_typeid bad_array_new_length align_val_t nothrow_t destroying_delete_t
-    terminate partial_ordering weak_ordering strong_ordering source_location va_list
+    terminate source_location va_list
+    partial_ordering weak_ordering strong_ordering less equal equivalent greater unordered
     coroutine_traits coroutine_handle from_address from_promise get_return_object
     get_return_object_on_allocation_failure initial_suspend final_suspend unhandled_exception
     return_void return_value yield_value await_transform await_ready await_suspend await_resume

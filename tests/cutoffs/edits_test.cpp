@@ -148,8 +148,8 @@ TEST_F(Edits, AHostWarningIsReusedUntilALineThatItQuotesChanges) {
 
 TEST_F(Edits, ALineTableHasTheSizeAndTimeOfAnEditedFile) {
   const std::string flags = one_arch + " -lineinfo -include other.h";
-  const std::string name = "gr\u00fcn/unit.cu";
-  box.must("mkdir gr\u00fcn");
+  const std::string name = "sub/unit.cu";
+  box.must("mkdir sub");
   box.write(name, "__global__ void kernel(int* out) { *out = 1; }\nint host() { return 1; }\n");
   box.write("other.h", "");
   compare(flags, name);
@@ -162,6 +162,14 @@ TEST_F(Edits, ALineTableHasTheSizeAndTimeOfAnEditedFile) {
 
   box.write("other.h", "int unused();\n");
   compare(flags, name);
+  EXPECT_EQ(reused(box.last(), "ptxas"), 1);
+
+  const std::string escaped = "gr\u00fcn/unit.cu";
+  box.must("mkdir gr\u00fcn");
+  box.write(escaped, box.read(name));
+  compare(flags, escaped);
+  box.edit(escaped, "return 1000;", "return 1;");
+  compare(flags, escaped);
   EXPECT_EQ(reused(box.last(), "ptxas"), 1);
 }
 

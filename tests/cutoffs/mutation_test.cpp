@@ -118,7 +118,7 @@ TEST_P(Mutations, GiveWhatNvccGives) {
   const Variant& variant = variants[seed % variants.size()];
   if (variant.positions == Positions::device) {
     EXPECT_EQ(totals.fingerprint, 0);
-  } else if (seed == default_seed + GetParam() && totals.mutations >= default_count) {
+  } else if (seed == default_seed && totals.mutations >= default_count) {
     // Agreement shows nothing unless the cut-offs fired. Another chain may give one of them no
     // turn, so tests/mutate asks this of its totals.
     EXPECT_GT(totals.text, 0);

@@ -32,6 +32,25 @@ protected:
   Sandbox box;
 };
 
+TEST_F(Pruning, KeepsWhatAUsingDeclarationOrAThreeWayComparisonNeeds) {
+  add(R"(#include <compare>
+namespace units { constexpr int operator""_km(unsigned long long x) { return 1000 * x; } }
+using units::operator""_km;
+struct Length { double value; auto operator<=>(const Length&) const = default; };
+bool shorter(Length a, Length b) { return a < b; })");
+  compare("-arch=sm_80 -std=c++20");
+  EXPECT_EQ(box.last().unpruned, Words());
+}
+
+TEST_F(Pruning, VerifyAgreesOnAUnitThatHasOnlyAnInitializer) {
+  box.write("unit.cu", "int next();\nstatic int first = next();\n"
+                       "template <class T> __global__ void k(T*) {}\n"
+                       "template __global__ void k(int*);\n");
+  box.environment.set("NVCC_LITE_VERIFY", "1");
+  EXPECT_EQ(compile().outcome, Outcome::miss);
+  EXPECT_TRUE(box.last().verified);
+}
+
 TEST_F(Pruning, AnUnusedHelperIsCheckedOnceForAllUnitsAndArchs) {
   box.write("other.cu", "#include \"unit.h\"\n__global__ void other() {}\n");
   compile(two_archs + " other.cu");

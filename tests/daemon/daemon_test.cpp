@@ -46,8 +46,10 @@ protected:
   // Puts an assembler on PATH that logs its process id and, with HOLD set, waits for `release`.
   // HOLD is in no key, so held and free calls share their entries.
   void hold_assembler() {
-    write("bin/as", "#!/bin/bash\n[[ $* = *empty.s* ]] && HOLD= || echo $$ >>started\n"
-                    "flock -s -w ${HOLD:-0}000 gate true\nexec /usr/bin/as \"$@\"\n");
+    // Paths under /proc are no inputs, so the step can still be stored.
+    write("bin/as", "#!/bin/bash\nhere=/proc/$$/cwd\n"
+                    "[[ $* = *empty.s* ]] && HOLD= || echo $$ >>$here/started\n"
+                    "exec 8<$here/gate\nflock -s -w ${HOLD:-0}000 8\nexec /usr/bin/as \"$@\"\n");
     write("started", "");
     must("chmod +x bin/as");
     environment.set("PATH", path("bin") + ':' + environment.get("PATH"));
@@ -239,7 +241,7 @@ TEST_F(Daemon, RunsIdenticalStepsInFlightOnce) {
   for (const std::string& object : objects) {
     EXPECT_EQ(status_of(object), 0);
   }
-  EXPECT_EQ(split(read("started")).size(), 1U);
+  EXPECT_EQ(split(read("started")).size(), 1U) << join(last().causes, "\n");
   for (const std::string& object : objects) {
     expect_right("a", object);
   }

@@ -3,6 +3,8 @@
 #include "common/paths.h"
 #include "common/programs.h"
 
+#include <set>
+
 namespace nvcc_lite {
 namespace {
 
@@ -152,11 +154,13 @@ Accesses accesses_of(const InputState& state, const Place& place) {
 Words differences_from(const InputState& state, const Place& place, FileTable& files) {
   Observer observer(place, files);
   Words causes;
+  std::set<std::string> named;
+
   for (const InputState::Fact& fact : state.facts) {
     const Observer::Sight sight = observer.look(fact.location, fact.looks);
-    if (sight.digest != fact.seen) {
-      causes.push_back(place.roots.resolve(fact.location) +
-                       (sight.access.found_nothing() ? " is gone" : " changed"));
+    const std::string path = place.roots.resolve(fact.location);
+    if (sight.digest != fact.seen && named.insert(absolute_in(place.folder, path)).second) {
+      causes.push_back(path + (sight.access.found_nothing() ? " is gone" : " changed"));
     }
   }
   for (const PathLookup& lookup : state.lookups) {

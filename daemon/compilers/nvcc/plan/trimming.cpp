@@ -45,8 +45,9 @@ bool keep_best(const std::vector<Image>& images, Image::Kind kind, unsigned gpu,
 std::vector<bool> choose(const std::vector<Image>& images, const Targets& targets) {
   std::vector<Arch> gpus;
   for (const Arch& target : targets.gpus) {
-    std::ranges::transform(gpus_of(target, images), std::back_inserter(gpus),
-                           [](unsigned number) { return Arch{number}; });
+    std::ranges::transform(gpus_of(target, images), std::back_inserter(gpus), [&](unsigned number) {
+      return Arch{.number = number, .with_ptx = target.with_ptx};
+    });
   }
   if (targets.oldest) {
     gpus.push_back(

@@ -1,7 +1,6 @@
 #include "compilers/nvcc/verify/host_code.h"
 
 #include "common/text.h"
-#include "compilers/shared/elf.h"
 
 #include <map>
 #include <set>
@@ -52,15 +51,29 @@ bool same_function(const ElfSymbol& ours, const ElfSymbol& plain) {
                              [&](std::string_view name) { return named.contains(name); });
 }
 
+// gcc may name a unit's initializer after the file that it compiles, which nvcc names at random.
+std::string_view lasting_name(std::string_view name) {
+  return name.starts_with("_GLOBAL__sub_") && name.ends_with(".cudafe1.cpp")
+             ? name.substr(0, sizeof "_GLOBAL__sub_")
+             : name;
+}
+
 } // namespace
+
+bool is_optional_alias(const ElfSymbol& symbol) {
+  return symbol.scope == ElfSymbol::Scope::weak &&
+         contains_any(symbol.name, {"C2E", "C2I", "D2Ev"});
+}
 
 std::optional<std::string> compare_functions(std::string_view ours, std::string_view plain) {
   std::map<std::string_view, ElfSymbol> theirs;
   for (const ElfSymbol& symbol : ElfObject(plain).symbols(true)) {
-    theirs[symbol.name] = symbol;
+    theirs[lasting_name(symbol.name)] = symbol;
   }
   for (const ElfSymbol& symbol : ElfObject(ours).symbols(true)) {
-    if (!symbol.code.empty() && !same_function(symbol, theirs[symbol.name])) {
+    const ElfSymbol& other = theirs[lasting_name(symbol.name)];
+    if (!symbol.code.empty() && !(is_optional_alias(symbol) && other.code.empty()) &&
+        !same_function(symbol, other)) {
       return "the host code of " + std::string(symbol.name) + " differs";
     }
   }

@@ -22,6 +22,7 @@ Difference compare_host_code(std::string_view ours, std::string_view plain, cons
     const std::string_view name = symbol.name;
     return (may_be_optimised_otherwise &&
             (!symbol.defined || symbol.scope == ElfSymbol::Scope::weak)) ||
+           (notes.host_pruned && is_optional_alias(symbol)) ||
            ((!same_id || !full) && contains_any(name, {"_GLOBAL__N_", "_INTERNAL",
                                                        "__cudaRegisterLinked", "__fatbinwrap"})) ||
            (!full && (name.starts_with("__cuda") ||
