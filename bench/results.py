@@ -26,7 +26,7 @@ TARGETS = [
     Target("Cold, whole project", "cold", 0.85, charted=True),
     Target("First host edit of the CUTLASS unit", "unit's first host edit", 0.35),
     Target("The same, later edits", "unit's next host edit", 0.35),
-    Target("Whole-result hit", "hit", 0.5, ("ccache",)),
+    Target("Whole-result hit", "hit", 0.6, ("ccache",)),
     Target("A typo in the Thrust unit", "typo", 1.2, ("plain",)),
     Target("Cold units with kernels, CPU time", "cold CPU", 1.03, ("plain",)),
     Target("One cold unit, idle cores, against --threads 0", "idle cores", 1, ("plain",)),

@@ -54,12 +54,13 @@ FileStat FileStat::of_link(const std::string& path) {
   return stat_with(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW);
 }
 
-FileStat NearbyStats::of(const std::string& path) {
+FileStat NearbyStats::of(const std::string& path, int flags) {
   if (folder_of(path) != folder_) {
     folder_ = folder_of(path);
     opened_ = UniqueFd(open(folder_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   }
-  return opened_ ? stat_with(opened_.get(), &path[folder_.size()], 0) : FileStat::of(path);
+  return opened_ ? stat_with(opened_.get(), &path[folder_.size()], flags)
+                 : stat_with(AT_FDCWD, path.c_str(), flags);
 }
 
 bool FileStat::older_than(FileTime time) const {

@@ -43,7 +43,7 @@ struct FileStat {
 // Walks a folder's path once for a run of files in it. Most of a stat's cost is in that walk.
 class NearbyStats {
 public:
-  FileStat of(const std::string& path);
+  FileStat of(const std::string& path, int flags = 0); // The flags are fstatat's.
 
 private:
   std::string folder_;

@@ -19,6 +19,9 @@ bool needs_check(const Program& program, const PruningRules& rules, DeclarationI
 void use_implied_names(const Program& program, const PruningRules& rules, Selection& selection) {
   selection.use(join(implied_names(), " "));
   selection.use("std", types);
+  if (!program.declaring[program.tokens.find("strong_ordering")].empty()) {
+    selection.use("less equal equivalent greater unordered", members);
+  }
   selection.use(rules.used, types | values);
   for (const TokenText::Line& line : program.tokens.lines()) {
     const std::string_view text = program.tokens.text_of(line);

@@ -307,7 +307,7 @@ const Words& implied_names() {
     size_t ptrdiff_t nullptr_t byte begin end initializer_list
     type_info bad_alloc bad_cast bad_typeid bad_array_new_length align_val_t nothrow_t destroying_delete_t
     terminate source_location va_list
-    partial_ordering weak_ordering strong_ordering less equal equivalent greater unordered
+    partial_ordering weak_ordering  strong_ordering
     coroutine_traits coroutine_handle from_address from_promise get_return_object
     get_return_object_on_allocation_failure initial_suspend final_suspend unhandled_exception
     return_void return_value yield_value await_transform await_ready await_suspend await_resume

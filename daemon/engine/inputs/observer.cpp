@@ -14,7 +14,7 @@ std::string Place::absolute(const Location& location) const {
 Digest Observer::contents_of(Access& access) {
   if (const FileTable::File file = files_.file(access.path)) {
     access.target = file->stat;
-    snapshot_.files.push_back(file);
+    snapshot_.files.push_back({file});
     return file->contents;
   }
   access.target = FileStat::of(access.path);
@@ -57,7 +57,10 @@ void Observer::note_twins(const FileStat& stat, const Digest& contents) {
 Observer::Sight Observer::look(const Location& location, Looks looks) {
   Access access{place_.absolute(location), looks};
   const Digest contents = looks.contents ? contents_of(access) : Digest();
-  if (looks.link || contents == Digest()) {
+  if (looks.link && contents != Digest() && FileStat::of_link(access.path) == access.target) {
+    access.link = access.target;
+    snapshot_.files.back().is_no_link = true;
+  } else if (looks.link || contents == Digest()) {
     snapshot_.others.push_back(Access::of(access.path, looks, "/"));
     access.link = snapshot_.others.back().link;
     access.target = looks.contents ? access.target : snapshot_.others.back().target;

@@ -2,6 +2,8 @@
 
 #include "common/paths.h"
 
+#include <fcntl.h>
+
 namespace nvcc_lite {
 namespace {
 
@@ -22,14 +24,16 @@ void Snapshot::finish() {
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   names.shrink_to_fit();
-  std::ranges::sort(files, {}, [](const auto& file) { return folder_of(file->path); });
+  std::ranges::sort(files, {}, [](const auto& file) { return folder_of(file.facts->path); });
   files.shrink_to_fit();
 }
 
 bool Snapshot::holds(FileTable& table) const {
   NearbyStats nearby;
-  const auto same_file = [&](const FileTable::File& file) {
-    return file->settled && nearby.of(file->path) == file->stat;
+  const auto same_file = [&](const File& file) {
+    return file.facts->settled &&
+           nearby.of(file.facts->path, file.is_no_link ? AT_SYMLINK_NOFOLLOW : 0) ==
+               file.facts->stat;
   };
   const auto same_folder = [&](const FileTable::Folder& folder) {
     return (folder->settled && FileStat::of(folder->path) == folder->stat) ||

@@ -7,7 +7,12 @@
 namespace nvcc_lite {
 
 struct Snapshot {
-  std::vector<FileTable::File> files{};
+  struct File {
+    FileTable::File facts;
+    bool is_no_link = false; // Then it must stay none.
+  };
+
+  std::vector<File> files{};
   std::vector<FileTable::Folder> folders{}; // In which a name was looked for in vain.
   std::vector<std::uint32_t> names{};       // The sorted hashes of those names.
   std::vector<Access> others{};             // Looks that neither of these vouches for.
