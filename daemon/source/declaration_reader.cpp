@@ -102,7 +102,8 @@ bool DeclarationReader::read_path() {
       return read_operator_name();
     }
     head_.is_destructor = take(tilde);
-    if (!is_name(head_.name = now()) || !take(head_.name) || !skip_angles()) {
+    head_.name = now();
+    if (!is_name(head_.name) || !take(head_.name) || !skip_angles()) {
       return false;
     }
     if (!take(scope)) {
@@ -309,7 +310,9 @@ bool DeclarationReader::read_class() {
   take_word("final");
   if (take(colon)) {
     while (now() != open_brace && now() != semicolon && now() != end) {
-      if (now() == less ? !skip_angles() : (at_ = tokens_.after(at_)) > limit_) {
+      const bool has_angles = now() == less;
+      at_ = has_angles ? at_ : tokens_.after(at_);
+      if (has_angles ? !skip_angles() : at_ > limit_) {
         return false;
       }
     }

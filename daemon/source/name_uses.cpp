@@ -35,7 +35,9 @@ Kinds kind_of(const Program& program, DeclarationIndex index) {
             : it.shape == Shape::function                        ? functions
                                                                  : variables);
   }
-  return it.shape == Shape::unknown ? all_kinds : types;
+  return it.shape == Shape::unknown ? all_kinds
+         : it.shape == Shape::block ? types | namespaces
+                                    : types;
 }
 
 NameUses::NameUses(const Program& program, DeclarationIndex index)

@@ -12,6 +12,7 @@ inline constexpr Kinds types = 1;
 inline constexpr Kinds functions = 2;
 inline constexpr Kinds variables = 4;
 inline constexpr Kinds members = 8;
+inline constexpr Kinds namespaces = 16; // For a namespace's head, which can mean no other type.
 inline constexpr Kinds values = functions | variables;
 inline constexpr Kinds all_kinds = types | values | members;
 

@@ -36,7 +36,7 @@ public:
     for (Token token{Kind::newline}; token;) {
       token = lexer.next();
       if (token.kind == Kind::newline || !token) {
-        read_line({start, token.text.data()});
+        read_line({start, token.text.begin()});
         start = token.text.data() + token.text.size();
       } else if (token.kind == Kind::splice) {
         opaque_ |= joins_words(token.text);
@@ -97,8 +97,7 @@ private:
   void read_code(std::string_view line) {
     note_lines_between(indentation_of(line));
     // What lies between the tokens stays, since it sets their columns.
-    code_.append(line.data(), tokens_.back().text.data() + tokens_.back().text.size())
-        .push_back('\n');
+    code_.append(line.begin(), tokens_.back().text.end()).push_back('\n');
     append(outline_.names, names_from(0));
   }
 

@@ -2,6 +2,7 @@
 
 #include "common/paths.h"
 #include "source/blinding.h"
+#include "source/needs.h"
 
 namespace nvcc_lite {
 namespace {
@@ -76,7 +77,7 @@ private:
     for (TokenIndex at = line.first; count > 0 && at < past; ++at) {
       if (kept_[at] != 0) {
         const std::string_view token = tokens_.spelling(at);
-        std::transform(done, token.data(), std::back_inserter(text),
+        std::transform(done, token.begin(), std::back_inserter(text),
                        [](char c) { return c == '\n' || c == '\t' ? c : ' '; });
         text +=
             replaced != replacements_.end() && replaced->first == at ? (replaced++)->second : token;
@@ -95,6 +96,76 @@ private:
   const Replacements& replacements_;
   PrunedText result_;
 };
+
+// `chosen` is in order.
+Selection select_for_check(const Program& program, const PruningRules& rules,
+                           const PruningRoots& roots, const std::vector<Need>& needs,
+                           const std::vector<DeclarationIndex>& chosen) {
+  // One template leads to most of the others, so they stay out where none can matter.
+  const bool is_plain = std::ranges::all_of(
+      chosen, [&](DeclarationIndex index) { return needs[index] == Need::builtin_types; });
+  std::vector<bool> allowed(program.size());
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    const Declaration& it = program[index];
+    // Of what follows, a mark covers only the user's and the libraries' headers.
+    const bool is_earlier = !chosen.empty() && index <= chosen.back();
+    const bool is_in_reach = it.member ? allowed[*it.parent]
+                                       : is_earlier || it.shape == Shape::block ||
+                                             program.origins[index] == Origin::user ||
+                                             program.origins[index] == Origin::library;
+    allowed[index] = is_in_reach && !(is_plain && needs[index] == Need::templates);
+  }
+  // At this mark, cudafe++ writes its own templates for lambdas, and they need the library's.
+  for (const DeclarationIndex index :
+       program.declaring[program.tokens.find("__nv_lambda_preheader_injection")]) {
+    allowed[index] = allowed[index] && !is_plain;
+  }
+  Selection selection(program, [allowed](DeclarationIndex index) { return allowed[index]; });
+  use_implied_names(program, rules, selection);
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    const bool is_predefined = program.origins[index] == Origin::toolkit &&
+                               program[index].is_extern && program[index].shape == Shape::variable;
+    if (roots.of_declaration[index] == Root::structure || is_predefined) {
+      selection.add(index);
+    }
+  }
+  std::ranges::for_each(chosen, [&](DeclarationIndex index) { selection.add(index); });
+  return selection;
+}
+
+double share_of(const Program& program, const Selection& selection) {
+  double held = 0;
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (selection.holds(index)) {
+      program.declarations.for_own_tokens(index, [&](TokenIndex) { ++held; });
+    }
+  }
+  return held / program.tokens.size();
+}
+
+// Where the compile reads half of a large text and the check a quarter, the check costs more than
+// pruning saves. Then the user's code stays, but for what is quick to check.
+void keep_what_is_slow_to_check(const Program& program, const PruningRules& rules,
+                                const PruningRoots& roots, Selection& selection) {
+  if (program.tokens.size() < rules.large_text || share_of(program, selection) < 0.5) {
+    return;
+  }
+  std::vector<DeclarationIndex> dropped;
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (!selection.holds(index) && needs_check(program, rules, index)) {
+      dropped.push_back(index);
+    }
+  }
+  const std::vector<Need> needs = needs_of(program);
+  if (share_of(program, select_for_check(program, rules, roots, needs, dropped)) < 0.25) {
+    return;
+  }
+  for (const DeclarationIndex index : dropped) {
+    if (needs[index] != Need::builtin_types) {
+      selection.add(index);
+    }
+  }
+}
 
 std::string name_for_people(const Program& program, DeclarationIndex index) {
   const Declaration& it = program[index];
@@ -127,6 +198,7 @@ PrunedText prune(const Program& program, const PruningRules& rules,
       selection.add_with_class(index);
     }
   }
+  keep_what_is_slow_to_check(program, rules, roots, selection);
   const Replacements replacements =
       rules.side == Side::device ? blind_host_places(program, roots, selection) : Replacements();
   PrunedText pruned = Writer(program, selection, replacements).write();
@@ -161,21 +233,8 @@ CheckText text_to_check(const Program& program, const PruningRules& rules,
       check.marks.push_back(all[index]);
     }
   }
-  // The source's own code is compiled anyway, and what follows a declaration is no part of it.
-  Selection selection(program, [&](DeclarationIndex index) {
-    return program.origins[index] != Origin::source || program[index].shape == Shape::block ||
-           (!chosen.empty() && index < chosen.back());
-  });
-  use_implied_names(program, rules, selection);
-  const PruningRoots roots(program, rules);
-  for (DeclarationIndex index = 0; index < program.size(); ++index) {
-    const bool is_predefined = program.origins[index] == Origin::toolkit &&
-                               program[index].is_extern && program[index].shape == Shape::variable;
-    if (roots.of_declaration[index] == Root::structure || is_predefined) {
-      selection.add(index);
-    }
-  }
-  std::ranges::for_each(chosen, [&](DeclarationIndex index) { selection.add(index); });
+  const Selection selection =
+      select_for_check(program, rules, PruningRoots(program, rules), needs_of(program), chosen);
   check.text = Writer(program, selection, {}).write().text;
   return check;
 }

@@ -304,7 +304,7 @@ PruningRoots::PruningRoots(const Program& program, const PruningRules& rules)
 
 const Words& implied_names() {
   static const Words names = split(R"(
-    size_t ptrdiff_t nullptr_t byte begin end initializer_list
+    size_t ptrdiff_t nullptr_t initializer_list
     type_info bad_alloc bad_cast bad_typeid bad_array_new_length align_val_t nothrow_t destroying_delete_t
     terminate source_location va_list
     partial_ordering weak_ordering  strong_ordering

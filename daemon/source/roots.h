@@ -16,6 +16,7 @@ struct PruningRules {
   bool checks_toolkit = false;  // Whether the flags may find fault with the toolkit's own headers.
   bool emits_constants = false; // Without optimisation, the host compiler emits unused ones,
                                 // and unused static functions.
+  std::size_t large_text = 1'000'000; // In tokens. A check of less is never slow.
 };
 
 enum class Root : std::uint8_t {

@@ -92,6 +92,14 @@ void Selection::note_implied_uses(TokenIndex at) {
       mark_used(tokens.find(implied), all_kinds);
     }
   }
+  // A range-based for.
+  if (tokens[at] == Symbol::open_paren && at > 0 && tokens.spelling(at - 1) == "for") {
+    for (TokenIndex inner = at + 1; inner < tokens.after(at); inner = tokens.after(inner)) {
+      for (const char* implied : {"begin", "end"}) {
+        mark_used(tokens[inner] == Symbol::colon ? tokens.find(implied) : Symbol::end, all_kinds);
+      }
+    }
+  }
   // The declaration of f may redirect __builtin_f.
   constexpr std::string_view builtin = "__builtin_";
   if (is_name(tokens[at]) && used_[tokens[at]] == 0 && tokens.spelling(at).starts_with(builtin)) {
@@ -118,8 +126,7 @@ void Selection::close() {
         keep_all_members(tokens[at]);
       }
       note_implied_uses(at);
-      // A namespace's head names nothing but namespaces.
-      mark_used(tokens[at], it.shape == Declaration::Shape::block ? types : uses.at(at));
+      mark_used(tokens[at], it.shape == Declaration::Shape::block ? namespaces : uses.at(at));
     });
   }
 }

@@ -29,6 +29,7 @@ PrunedText pruned(std::string_view header, std::string_view source = "", Side si
   return prune(program_of(text), {side});
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the long cases are split on purpose.
 TEST(Pruning, DropsWhatNothingNames) {
   for (const char* header :
        {"inline int gone(int x) { return x; }", "int gone(int);", "extern int gone;",
@@ -87,6 +88,20 @@ TEST(Pruning, KeepsWhatActsWithoutBeingNamed) {
   }
 }
 
+// NOLINTEND(bugprone-suspicious-missing-comma)
+
+TEST(Pruning, KeepsWhatIsSlowToCheckWhereMostOfALargeTextStays) {
+  const std::string text =
+      unit_of("template <class T> int big(T x) { return x + x + x + x + x + x + x + x + x + x + x "
+              "+ x + x + x + x + x + x + x + x + x + x + x + x + x; }\n"
+              "inline int slow() { return big(1); } inline int quick(int x) { return x; }",
+              "int f() { return big(2); }");
+  const std::string large = prune(program_of(text), {.side = Side::host, .large_text = 0}).text;
+  EXPECT_THAT(large, HasSubstr("slow"));
+  EXPECT_THAT(large, Not(HasSubstr("quick")));
+  EXPECT_THAT(prune(program_of(text), {Side::host}).text, Not(HasSubstr("slow")));
+}
+
 TEST(Pruning, KeepsAllThatShareAUsedNameAndWhatTheLanguageCalls) {
   const std::string text =
       pruned(R"(inline void f(int overload) {} template <class T> void f(T* other) {}
@@ -94,7 +109,7 @@ template <class T> struct X { int begin() { return ranged; } int gone() { return
 template <> struct X<char> { int specialised; }; template <class T> X<T>::~X() { outside(); }
 template <class T> bool operator<(X<T> compares, int); template <int> int get(X<int> bound);
 inline int operator""_km(unsigned long long suffix) { return 1; })",
-             "void g(X<int> x) { f(1_km); auto& [a] = x; }")
+             "void g(X<int> x) { f(1_km); auto& [a] = x; for (int i : x) {} }")
           .text;
   for (const char* word : {"overload", "other", "ranged", "is_virtual", "specialised", "outside",
                            "compares", "bound", "suffix"}) {

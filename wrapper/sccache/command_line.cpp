@@ -28,8 +28,8 @@ enum class Action : std::uint8_t {
 
 void start_server(const Environment& environment, const Settings& settings) {
   print("sccache: Starting the server...\n");
-  if (!ask_running_daemon({Command::flush, settings})) {
-    output_of(ask_daemon({Command::flush, settings}));
+  if (!ask_running_daemon({Command::flush, {settings}})) {
+    output_of(ask_daemon({Command::flush, {settings}}));
     count_from_now(settings);
     remember_start(environment, settings);
   }
@@ -41,7 +41,7 @@ void start_server(const Environment& environment, const Settings& settings) {
 
 void stop_server(const Environment& environment, const Settings& settings) {
   print("Stopping sccache server...\n");
-  if (!ask_running_daemon({Command::stop, settings})) {
+  if (!ask_running_daemon({Command::stop, {settings}})) {
     throw std::runtime_error("couldn't connect to server: none is running for " +
                              settings.cache_dir);
   }
@@ -66,7 +66,7 @@ void act(Action action, bool json, const Environment& environment) {
   case Action::stop:
     return stop_server(environment, settings);
   case Action::zero:
-    output_of(ask_daemon({Command::flush, settings})); // A later --stop-server expects one.
+    output_of(ask_daemon({Command::flush, {settings}})); // A later --stop-server expects one.
     zero_statistics(settings);
     count_from_now(settings);
     std::fputs("Statistics zeroed.\n", stderr);

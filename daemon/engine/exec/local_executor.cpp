@@ -128,7 +128,8 @@ Result<StepResult> LocalExecutor::run(const Step& step, const Pace& pace) {
                     process.cost,
                     std::move(process.accesses).value_or(Accesses())};
   for (const std::string& name : step.outputs) {
-    if (!is_regular_file((result.outputs[name] = {path_of(name)}).path)) {
+    result.outputs[name] = {path_of(name)};
+    if (!is_regular_file(path_of(name))) {
       return Failure{Bypass::unknown_plan, step.label.text() + " did not write " + name};
     }
   }

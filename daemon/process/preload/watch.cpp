@@ -148,7 +148,8 @@ void note_search(const char* name) {
       note(Use::run, path.data());
       return;
     }
-    if (*(folders += length) == '\0') {
+    folders += length;
+    if (*folders == '\0') {
       return;
     }
   }

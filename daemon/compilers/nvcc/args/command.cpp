@@ -229,8 +229,8 @@ KeyedCommand NvccCommand::key(const Invocation& call, const Words& native_archs)
       key.add("options file", Digest::of(text).hex());
     }
   }
-  // With no object to make, nvcc runs the host pass only if there is a depfile to write.
-  if (outputs.depfile && names({"-ptx", "-cubin", "-fatbin", "-optix-ir", "-ltoir"})) {
+  // A depfile changes which passes nvcc runs, and their order.
+  if (outputs.depfile) {
     key.add("flag", "-MD");
   }
   if (!outputs.depfile && names({"-MF", "-MT", "-MP"})) {
