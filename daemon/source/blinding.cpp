@@ -45,6 +45,18 @@ public:
     }
   }
 
+  // "Type name(arguments);" calls a constructor, as libraries' macros for registering do.
+  void blind_construction(const Declaration& variable) {
+    TokenIndex at = variable.begin;
+    while (at < variable.end && tokens_[at] != open_paren && tokens_[at] != assign) {
+      at = tokens_.after(at);
+    }
+    if (at < variable.end && at >= variable.begin + 2 && tokens_[at] == open_paren &&
+        is_name(tokens_[at - 1]) && is_plain_callee(tokens_[at - 2])) {
+      blind_arguments(at);
+    }
+  }
+
   Replacements replacements;
 
 private:
@@ -140,12 +152,16 @@ Replacements blind_host_places(const Program& program, const PruningRoots& roots
   Blinder blinder(program, roots);
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     const Declaration& it = program[index];
-    if (kept.holds(index) && program.origins[index] <= Origin::library &&
-        it.shape == Shape::function && it.body != 0 && !it.is_constexpr && !it.attributes.device &&
-        !it.attributes.kernel &&
+    if (!kept.holds(index) || program.origins[index] > Origin::library || it.is_constexpr ||
+        it.attributes.device || it.attributes.kernel ||
         // An earlier declaration may have made it device code.
-        it.name_count > 0 && blinder.is_host_name(program.names_of(index)[0])) {
+        it.name_count == 0 || !blinder.is_host_name(program.names_of(index)[0])) {
+      continue;
+    }
+    if (it.shape == Shape::function && it.body != 0) {
       blinder.blind_body(it);
+    } else if (it.shape == Shape::variable && !it.templated) {
+      blinder.blind_construction(it);
     }
   }
   return std::move(blinder.replacements);

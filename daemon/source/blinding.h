@@ -2,7 +2,7 @@
 //
 // Error macros put them into host functions, so that a moved line or another checkout would change
 // the device passes' text. They are replaced only where they can be nothing but run-time values of
-// the host: in the arguments of a plain function, and after `return`.
+// the host: in the arguments of a plain function or constructor, and after `return`.
 #pragma once
 
 #include "source/roots.h"

@@ -127,6 +127,8 @@ TEST(Pruning, BlindsPlacesOnlyWhereTheyAreRunTimeValuesOfTheHost) {
   };
   EXPECT_FALSE(stays("void f() { fail(\"u.cu\", 77); }"));
   EXPECT_TRUE(stays("void f() { fail(\"u.cu\", 77); }", Side::host));
+  EXPECT_FALSE(stays("struct R { R(const char*, int); }; static const R r(\"u.cu\", 77);"));
+  EXPECT_TRUE(stays("struct R { constexpr R(const char*, int) {} }; const R r(\"u.cu\", 77);"));
   for (const char* source :
        {"DEVICE void f() { fail(\"u.cu\", 77); }",
         "DEVICE void f(); void f() { fail(\"u.cu\", 77); }",
