@@ -20,7 +20,11 @@ public:
       return Failure{Bypass::other_compiler, std::string(file_name(call_.arguments[0]))};
     }
     driver_ = kind == CompilerKind::nvcc ? make_nvcc_driver(shop_) : make_gcc_driver(shop_);
-    TRY_LET(files, driver_->parse());
+    const Result<UnitFiles> parsed = driver_->parse();
+    if (!parsed && has(call_.arguments, "-c")) {
+      shop_.trace.add(UnitNames{likely_source(call_.arguments, call_.folder), ""});
+    }
+    TRY_LET(files, parsed);
     const UnitNames unit{normal_path(call_.folder, files.source),
                          normal_path(call_.folder, files.outputs.file)};
     shop_.trace.add(unit);

@@ -71,6 +71,28 @@ TEST_P(HostCompiler, AWholeHitStartsNoCompiler) {
   EXPECT_EQ(outcome(), Outcome::hit);
 }
 
+TEST_P(HostCompiler, DistributionsFlagsHit) {
+  Words cases{"-g -gno-record-gcc-switches", "-Xassembler --noexecstack"};
+  append(cases, is_clang()
+                    ? Words()
+                    : Words{"-O2 -g -grecord-gcc-switches", "-O2 -g -grecord-gcc-switches -fwrapv",
+                            "-O2 -fconserve-stack -fno-allow-store-data-races",
+                            "-Wa,--generate-missing-build-notes=yes"});
+  for (const std::string& flags : cases) {
+    EXPECT_EQ(outcome(flags), Outcome::miss) << flags;
+    EXPECT_EQ(outcome(flags), Outcome::hit) << flags;
+  }
+  EXPECT_EQ(outcome("-g -grecord-gcc-switches") == Outcome::bypass, is_clang());
+}
+
+TEST_P(HostCompiler, TheJournalNamesABypassedSourceAndAnAddedFolder) {
+  EXPECT_EQ(compile("-save-temps -Iinclude -c unit.c").source, box.path("unit.c"));
+  const std::string arguments = checkout("one");
+  compile(arguments);
+  EXPECT_EQ(compile(arguments + " -I" + box.path("more")).causes,
+            Words{"-I " + box.path("more") + " was added"});
+}
+
 TEST_P(HostCompiler, TheLanguageIsPartOfTheKey) {
   EXPECT_EQ(outcome(), Outcome::miss);
   EXPECT_EQ(outcome("-x c++"), Outcome::miss);

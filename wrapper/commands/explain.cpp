@@ -185,7 +185,9 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   }
   add("Route", route_of(call));
   add("Archs", join(call.archs, ", "));
-  add("Trimmed", join(call.trimmed, ", "));
+  add("Trimmed", call.device_linked && call.archs.size() > 1 && call.trimmed.empty()
+                     ? "nothing: relocatable code is never trimmed, as its link needs every arch"
+                     : join(call.trimmed, ", "));
   add("Verified", call.verified && !call.bypass ? "the same as the plain compiler's" : "");
   const double age = static_cast<double>(std::time(nullptr)) - call.start - call.seconds;
   add("Time",

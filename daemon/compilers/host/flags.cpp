@@ -62,7 +62,8 @@ std::optional<Bypass> refusal_of(std::string_view word) {
 
 bool is_known_assembler_flag(std::string_view word) {
   return is_one_of(word, {"-Wa", "--noexecstack", "--no-warn", "--fatal-warnings"}) ||
-         starts_with_any(word, {"-m", "--compress-debug", "--nocompress-debug", "--gdwarf"});
+         starts_with_any(word, {"-m", "--compress-debug", "--nocompress-debug", "--gdwarf",
+                                "--generate-missing-build-notes"});
 }
 
 std::optional<HostEffect> effect_of(std::string_view word) {
@@ -76,7 +77,8 @@ std::optional<HostEffect> effect_of(std::string_view word) {
     return effect_of_feature(word);
   }
   if (word.starts_with("-g")) {
-    return word == "-g0" ? std::optional(plain)
+    return is_one_of(word, {"-g0", "-grecord-gcc-switches", "-gno-record-gcc-switches"})
+               ? std::optional(plain)
            : contains_any(word, {"command-line", "embed", "modules", "cc-"})
                ? std::nullopt
                : std::optional(positions);
@@ -137,6 +139,13 @@ Result<HostFlags> read_host_flags(const Words& arguments) {
       flags.push_back({input, "", word});
     } else if (is_one_of(word, {"--param", "--sysroot", "-target"})) {
       flags.push_back({plain, (word == "-target" ? "--target" : word) + '=' + next()});
+    } else if (word == "-Xassembler") {
+      const std::string value = next();
+      const auto effect = contains(value, ",") ? std::nullopt : effect_of("-Wa," + value);
+      if (!effect || value.empty()) {
+        return Failure{Bypass::unknown_flag, word + ' ' + value};
+      }
+      flags.push_back({*effect, word, value});
     } else if (row != with_values.end()) {
       const std::string value = word == row->name ? next() : word.substr(row->name.size());
       const bool odd_folder =

@@ -73,6 +73,10 @@ Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string
   if (compiler.version.empty()) {
     return Failure{Bypass::other_compiler, path};
   }
+  // gcc records the flags that shape the code, and clang its whole command line.
+  if (compiler.is_clang() && has_flag(flags, {"-grecord-gcc-switches"})) {
+    return Failure{Bypass::unknown_flag, "-grecord-gcc-switches"};
+  }
   if (!compiler.is_clang()) {
     TRY_LET(assembler, ask("empty.s", {"-c", "-x", "assembler"}));
     compiler.tool.identity = Key("gcc")

@@ -14,7 +14,8 @@ bool steers(std::string_view name) {
                           "CUDAFE_FLAGS", "PTXAS_FLAGS", "CUDACC_FLAGS", "OPENCC_FLAGS"}) ||
          (starts_with_any(name, {"NVCC_", "NV_NVVM", "NVVM", "LIBNVVM", "CICC", "OCG", "CCC_",
                                  "CLANG_CONFIG", "CLANG_NO_", "PTXAS_", "LLVM_OVERRIDE"}) &&
-          !name.starts_with("NVCC_LITE_"));
+          !name.starts_with("NVCC_LITE_") &&
+          name != "NVCC_THREADS"); // Only build scripts read that.
 }
 
 } // namespace

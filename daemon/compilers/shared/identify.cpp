@@ -1,7 +1,6 @@
 #include "compilers/shared/identify.h"
 
 #include "common/paths.h"
-#include "common/text.h"
 #include "common/unique_fd.h"
 
 #include <elf.h>
@@ -39,6 +38,14 @@ CompilerKind identify(const std::string& path) {
   }
   const CompilerKind kind = kind_by_name(path);
   return kind == kind_by_name(real_path(path).value_or("")) ? kind : CompilerKind::other;
+}
+
+std::string likely_source(const Words& arguments, const std::string& folder) {
+  const auto found = std::ranges::find_if(arguments, [](const std::string& word) {
+    return !word.starts_with('-') &&
+           is_one_of(extension_of(word), {".cu", ".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"});
+  });
+  return found == arguments.end() ? "" : normal_path(folder, *found);
 }
 
 } // namespace nvcc_lite

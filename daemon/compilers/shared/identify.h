@@ -1,8 +1,9 @@
 // Tells what kind of compiler a program is, without running it.
 #pragma once
 
+#include "common/text.h"
+
 #include <cstdint>
-#include <string>
 
 namespace nvcc_lite {
 
@@ -12,5 +13,9 @@ enum class CompilerKind : std::uint8_t { nvcc, gcc_like, other };
 CompilerKind identify(const std::string& path);
 
 bool is_elf(const std::string& path);
+
+// For the journal, when a call cannot be read: the path of the first argument that is named like a
+// source, or nothing.
+std::string likely_source(const Words& arguments, const std::string& folder);
 
 } // namespace nvcc_lite

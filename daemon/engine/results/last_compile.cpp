@@ -13,7 +13,20 @@ Digest address_of_step_keys(const Digest& state) {
   return Key("step keys").add("state", state).digest();
 }
 
-Words changed_fields(const std::vector<KeyField>& before, const std::vector<KeyField>& now) {
+// A key holds a path as "<root's number>rest" or as "=path".
+std::string as_given(const KeyField& field, const Words& roots) {
+  const std::string& value = field.value;
+  const std::size_t close = value.find('>');
+  const auto root = value.starts_with('<') && close != std::string::npos
+                        ? parse_number<std::size_t>(value.substr(1, close - 1))
+                        : std::nullopt;
+  return root && *root > 0 && *root <= roots.size() ? roots[*root - 1] + value.substr(close + 1)
+                                                    : value.substr(value.starts_with('=') ? 1 : 0);
+}
+
+Words changed_fields(const LastCompile& last, const std::vector<KeyField>& now,
+                     const Words& roots) {
+  const std::vector<KeyField>& before = last.key;
   const auto only_in = [](const std::vector<KeyField>& these, const std::vector<KeyField>& those) {
     std::vector<KeyField> fields;
     std::ranges::copy_if(these, std::back_inserter(fields),
@@ -25,15 +38,15 @@ Words changed_fields(const std::vector<KeyField>& before, const std::vector<KeyF
   for (const KeyField& added : only_in(now, before)) {
     const auto old = std::ranges::find(removed, added.label, &KeyField::label);
     if (old == removed.end()) {
-      causes.push_back(fmt::format("{} {} was added", added.label, added.value));
+      causes.push_back(fmt::format("{} {} was added", added.label, as_given(added, roots)));
     } else {
-      causes.push_back(
-          fmt::format("{} changed from {} to {}", added.label, old->value, added.value));
+      causes.push_back(fmt::format("{} changed from {} to {}", added.label,
+                                   as_given(*old, last.roots), as_given(added, roots)));
       removed.erase(old);
     }
   }
   for (const KeyField& field : removed) {
-    causes.push_back(fmt::format("{} {} was removed", field.label, field.value));
+    causes.push_back(fmt::format("{} {} was removed", field.label, as_given(field, last.roots)));
   }
   if (causes.empty() && before != now) {
     causes.emplace_back("the order of the flags changed");
@@ -57,7 +70,7 @@ Digest LastCompile::address(const UnitNames& unit) {
 }
 
 Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vector<KeyField>& key,
-                     bool inputs_known) {
+                     const Words& roots, bool inputs_known) {
   const Settings& settings = use.call.settings;
   if (settings.recache || !settings.direct_mode) {
     return {settings.recache ? "recache is on" : "direct_mode is off"};
@@ -67,7 +80,7 @@ Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vect
     return {inputs_known ? "its stored result is for other paths or archs"
                          : "no earlier compile of this unit is on record"};
   }
-  Words causes = changed_fields(last->key, key);
+  Words causes = changed_fields(*last, key, roots);
   append(causes, changed_files(use, *last));
   if (causes.empty()) {
     causes.emplace_back("its stored result was evicted, or is for other paths or another terminal");

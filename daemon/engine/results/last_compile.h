@@ -18,7 +18,7 @@ struct LastCompile {
 
 // `inputs_known` tells that some stored state matched, and only its result was lacking.
 Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vector<KeyField>& key,
-                     bool inputs_known);
+                     const Words& roots, bool inputs_known);
 
 void note_step_keys(const Cache& cache, const Digest& state, const std::vector<NamedKey>& keys);
 // The command's key, and those of the steps if they ran through this cache folder.

@@ -42,7 +42,7 @@ const AllowList& allow_list(DeviceTool tool) {
     suppress-sparse-mma-advisory-info legacy-bar-warp-wide-behavior make-errors-visible-at-exit)")};
   static const AllowList fatbinary{split(R"(
     create= embedded-fatbin= 64 g cmdline= cicc-cmdline= device-c compress= compress-all
-    compress-mode= compression-level= concat)"),
+    compress-mode= compression-level= compress-level= concat)"),
                                    {"ident="}};
   return tool == DeviceTool::front_end ? front_end : tool == DeviceTool::ptxas ? ptxas : fatbinary;
 }
