@@ -104,16 +104,27 @@ Selection select_for_check(const Program& program, const PruningRules& rules,
   // One template leads to most of the others, so they stay out where none can matter.
   const bool is_plain = std::ranges::all_of(
       chosen, [&](DeclarationIndex index) { return needs[index] == Need::builtin_types; });
+  // Of what follows, a mark covers only the user's and the libraries' headers. So the text ends
+  // with the last of those, and leaves out the rest of the source.
+  const DeclarationIndex last_chosen = chosen.empty() ? 0 : chosen.back();
+  DeclarationIndex last = last_chosen;
+  for (DeclarationIndex index = last; index < program.size(); ++index) {
+    const Origin origin = program.origins[index];
+    last = origin == Origin::user || origin == Origin::library ? index : last;
+  }
   std::vector<bool> allowed(program.size());
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     const Declaration& it = program[index];
-    // Of what follows, a mark covers only the user's and the libraries' headers.
-    const bool is_earlier = !chosen.empty() && index <= chosen.back();
-    const bool is_in_reach = it.member ? allowed[*it.parent]
-                                       : is_earlier || it.shape == Shape::block ||
-                                             program.origins[index] == Origin::user ||
-                                             program.origins[index] == Origin::library;
-    allowed[index] = is_in_reach && !(is_plain && needs[index] == Need::templates);
+    const bool is_in_reach =
+        it.member ? allowed[*it.parent]
+                  : it.shape == Shape::block ||
+                        index <= (program.origins[index] == Origin::source ? last_chosen : last);
+    // The front ends need some of the toolkit's classes, whatever the text.
+    const bool may_matter_to_plain_code =
+        needs[index] == Need::builtin_types ||
+        (needs[index] == Need::classes && program.origins[index] >= Origin::toolkit &&
+         (it.name_count > 0 || it.shape != Shape::function));
+    allowed[index] = is_in_reach && (!is_plain || may_matter_to_plain_code);
   }
   // At this mark, cudafe++ writes its own templates for lambdas, and they need the library's.
   for (const DeclarationIndex index :

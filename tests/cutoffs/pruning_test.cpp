@@ -42,6 +42,30 @@ bool shorter(Length a, Length b) { return a < b; })");
   EXPECT_EQ(box.last().unpruned, Words());
 }
 
+TEST_F(Pruning, ChecksPlainCodeBesideAClassWhoseLaterMemberNeedsATemplate) {
+  add(R"(template <class T> T same(T x) { return x; }
+struct Real { Real(float x) : value(round(x)) {} static float round(float x) { return same(x); } float value; };
+inline float half_of(float x) { return x / 2; }
+inline float half_of(Real x) { return x.value / 2; })");
+  compile();
+  add("inline float third_of(float x) { return x / 3; }\n"
+      "inline float third_of(Real x) { return x.value / 3; }");
+  compile();
+  box.edit("unit.h", "return x / 3;", "return x / 3.0F;");
+  compare();
+  EXPECT_EQ(box.last().unpruned, Words());
+}
+
+TEST_F(Pruning, ChecksAHeaderBesideALaterLibraryThatNeedsLaterStandardHeaders) {
+  add("template <class T> T pick(T x) { return x; }\ninline int unused() { return pick(1); }");
+  box.must("mkdir library");
+  box.write("library/late.h",
+            "#include <vector>\ntemplate <class T> T pick(std::vector<T> x) { return x[0]; }\n");
+  box.write("unit.cu", box.read("unit.cu") + "#include <late.h>\n");
+  compare("-arch=sm_80 -isystem library");
+  EXPECT_EQ(box.last().unpruned, Words());
+}
+
 TEST_F(Pruning, VerifyAgreesOnAUnitThatHasOnlyAnInitializer) {
   box.write("unit.cu", "int next();\nstatic int first = next();\n"
                        "template <class T> __global__ void k(T*) {}\n"

@@ -143,7 +143,7 @@ Result<HostFlags> read_host_flags(const Words& arguments) {
       const std::string value = next();
       const auto effect = contains(value, ",") ? std::nullopt : effect_of("-Wa," + value);
       if (!effect || value.empty()) {
-        return Failure{Bypass::unknown_flag, word + ' ' + value};
+        return Failure{Bypass::unknown_flag, join({word, value}, " ")};
       }
       flags.push_back({*effect, word, value});
     } else if (row != with_values.end()) {

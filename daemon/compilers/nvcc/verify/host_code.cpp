@@ -1,6 +1,7 @@
 #include "compilers/nvcc/verify/host_code.h"
 
 #include "common/text.h"
+#include "compilers/shared/elf.h"
 
 #include <map>
 #include <set>
@@ -58,11 +59,28 @@ std::string_view lasting_name(std::string_view name) {
              : name;
 }
 
-} // namespace
-
+// An inline constructor or destructor has a second name, for use on a base class. Whether gcc emits
+// that name when nothing calls it depends on the order of instantiation.
 bool is_optional_alias(const ElfSymbol& symbol) {
   return symbol.scope == ElfSymbol::Scope::weak &&
          contains_any(symbol.name, {"C2E", "C2I", "D2Ev"});
+}
+
+} // namespace
+
+std::optional<std::string> find_lost_definition(std::string_view ours, std::string_view plain) {
+  std::set<std::string_view> defined;
+  for (const ElfSymbol& symbol : ElfObject(plain).symbols(true)) {
+    if (symbol.defined && !symbol.name.empty()) {
+      defined.insert(symbol.name);
+    }
+  }
+  for (const ElfSymbol& symbol : ElfObject(ours).symbols(true)) {
+    if (!symbol.defined && defined.contains(symbol.name)) {
+      return "the definition of " + std::string(symbol.name) + " is missing";
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> compare_functions(std::string_view ours, std::string_view plain) {

@@ -15,14 +15,17 @@ using Difference = std::optional<std::string>;
 Difference compare_host_code(std::string_view ours, std::string_view plain, const BuildNotes& notes,
                              bool full) {
   const bool same_id = notes.naming.seeded || !id_is_random(notes.module_id);
-  // With fewer declarations, an optimiser may inline and drop other functions.
+  if (Difference lost = find_lost_definition(ours, plain)) {
+    return lost;
+  }
+  // With fewer declarations, an optimiser may inline and drop other functions. Without one, the
+  // compiler also emits instances that only dropped code names.
   const bool may_be_optimised_otherwise = notes.host_pruned && notes.host_optimised;
   // Without device code there is nothing to register, and nothing to run at exit.
   const auto may_differ = [&](const ElfSymbol& symbol) {
     const std::string_view name = symbol.name;
-    return (may_be_optimised_otherwise &&
-            (!symbol.defined || symbol.scope == ElfSymbol::Scope::weak)) ||
-           (notes.host_pruned && is_optional_alias(symbol)) ||
+    return (notes.host_pruned && (!symbol.defined || symbol.scope == ElfSymbol::Scope::weak)) ||
+
            ((!same_id || !full) && contains_any(name, {"_GLOBAL__N_", "_INTERNAL",
                                                        "__cudaRegisterLinked", "__fatbinwrap"})) ||
            (!full && (name.starts_with("__cuda") ||
