@@ -345,5 +345,24 @@ TEST_F(Failure, OfAnyStepIsNvccs) {
   }
 }
 
+TEST(NvccKey, HoldsTheCompressionLevelAndNoVariableOfBuildScripts) {
+  Sandbox box;
+  box.write("k.cu", "__global__ void k(int* p) { *p = 1; }\n");
+  const auto outcome = [&](const std::string& variables, const std::string& flags) {
+    box.must(variables + " nvcc-lite nvcc -arch=sm_80 -c k.cu " + flags);
+    return box.last().outcome;
+  };
+  EXPECT_EQ(outcome("NVCC_THREADS=2", ""), Outcome::miss);
+  EXPECT_EQ(outcome("NVCC_THREADS=8", ""), Outcome::hit);
+
+  const std::string level = "-Xfatbin=-compress-all -Xfatbin=--compress-level=";
+  if (box.run("nvcc -arch=sm_80 -c k.cu " + level + '3').status != 0) {
+    GTEST_SKIP() << "this toolkit has no --compress-level";
+  }
+  outcome("", level + '3');
+  EXPECT_EQ(outcome("", level + '3'), Outcome::hit);
+  EXPECT_NE(outcome("", level + '9'), Outcome::hit);
+}
+
 } // namespace
 } // namespace nvcc_lite::testing

@@ -25,7 +25,6 @@ Difference compare_host_code(std::string_view ours, std::string_view plain, cons
   const auto may_differ = [&](const ElfSymbol& symbol) {
     const std::string_view name = symbol.name;
     return (notes.host_pruned && (!symbol.defined || symbol.scope == ElfSymbol::Scope::weak)) ||
-
            ((!same_id || !full) && contains_any(name, {"_GLOBAL__N_", "_INTERNAL",
                                                        "__cudaRegisterLinked", "__fatbinwrap"})) ||
            (!full && (name.starts_with("__cuda") ||
