@@ -3,6 +3,7 @@
 #include "common/programs.h"
 #include "compilers/compile.h"
 #include "compilers/shared/failures.h"
+#include "compilers/shared/forwarder.h"
 #include "engine/exec/local_executor.h"
 #include "tests/engine/one_call.h"
 
@@ -75,7 +76,8 @@ TEST(ClosedSteps, NeedOnlyWhatTheyDeclare) {
       split("nvcc -c u.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90"),
       box.work(),
       box.environment};
-  call.arguments[0] = find_program("nvcc", box.environment.get("PATH"), "/").value();
+  const std::string nvcc = find_program("nvcc", box.environment.get("PATH"), "/").value();
+  call.arguments[0] = forwarded_to(nvcc, box.environment).value_or(nvcc);
   call.settings.archs = ArchChoice::parse("80");
   Auditor auditor(lasting, call);
   OneCall parts(lasting, auditor, call);
