@@ -2,6 +2,7 @@
 
 #include "common/paths.h"
 #include "source/blinding.h"
+#include "source/instance_order.h"
 #include "source/needs.h"
 
 namespace nvcc_lite {
@@ -208,6 +209,9 @@ PrunedText prune(const Program& program, const PruningRules& rules,
     } else if (is_checked_here) {
       selection.add_with_class(index);
     }
+  }
+  if (rules.side == Side::device) {
+    keep_order_of_instances(program, roots, selection);
   }
   keep_what_is_slow_to_check(program, rules, roots, selection);
   const Replacements replacements =

@@ -1,8 +1,5 @@
 #include "source/roots.h"
 
-#include "source/name_uses.h"
-
-#include <array>
 #include <set>
 
 namespace nvcc_lite {
@@ -38,14 +35,13 @@ class RootFinder {
 public:
   RootFinder(const Program& program, const PruningRules& rules, PruningRoots& roots)
       : program_(program), tokens_(program.tokens), rules_(rules), roots_(roots.of_declaration),
-        tainted_(roots.has_side_effects), endings_(literal_endings(tokens_)),
+        users_(roots.users), tainted_(roots.has_side_effects), endings_(literal_endings(tokens_)),
         declared_extern_(tokens_) {}
 
   void find() {
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
       roots_.push_back(root_by_shape(index));
     }
-    index_users();
     keep_around_unknown_pragmas();
     keep_users_of_statics();
     keep_what_instantiates_side_effects();
@@ -128,29 +124,6 @@ private:
     return !it.is_constexpr || has_storage || may_be_registered;
   }
 
-  void index_users() {
-    std::array<NameIndex::Pairs, 2> pairs;
-    std::array last_user{ByName<DeclarationIndex>(tokens_), ByName<DeclarationIndex>(tokens_)};
-    for (DeclarationIndex index = 0; index < program_.size(); ++index) {
-      if (program_.origins[index] == Origin::standard || program_[index].shape == Shape::block) {
-        continue;
-      }
-      const NameUses uses(program_, index);
-      program_.declarations.for_own_tokens(index, [&](TokenIndex at) {
-        const Symbol name = tokens_[at];
-        const Kinds kinds = program_.declaring[name].empty() ? 0 : uses.at(at);
-        for (const bool as_member : {false, true}) {
-          if ((kinds & (as_member ? members : types | values)) != 0 &&
-              std::exchange(last_user[as_member][name], index + 1) != index + 1) {
-            pairs[as_member].emplace_back(name, index);
-          }
-        }
-      });
-    }
-    users_ = NameIndex(tokens_.symbol_count(), pairs[0]);
-    member_users_ = NameIndex(tokens_.symbol_count(), pairs[1]);
-  }
-
   void keep_around_unknown_pragmas() {
     const auto& all = program_.declarations.all;
     for (const TokenText::Line& line : tokens_.lines()) {
@@ -180,7 +153,7 @@ private:
       }
       for (const Symbol name : program_.names_of(index)) {
         for (const DeclarationIndex user :
-             done[name] ? std::span<const DeclarationIndex>() : users_[name]) {
+             done[name] ? std::span<const DeclarationIndex>() : users_.of(name)) {
           if (user > index && is_heard(user)) {
             keep(user);
           }
@@ -203,78 +176,27 @@ private:
                                (it.attributes.device || !is_constant)))));
   }
 
-  void taint(DeclarationIndex index) {
-    const auto add = [&](Symbol name, Kinds kinds) {
-      for (const Kinds kind : {members, static_cast<Kinds>(types | values)}) {
-        if (is_name(name) && (kinds & kind) != 0 && (spread_[name] & kind) == 0) {
-          spread_[name] |= kind;
-          tainted_[name] = true;
-          pending_.push_back(kind == members ? member_users_[name] : users_[name]);
-        }
-      }
-    };
-    const Declaration& it = program_[index];
-    std::ranges::for_each(program_.names_of(index),
-                          [&](Symbol name) { add(name, kind_of(program_, index)); });
-    if (it.name_count == 0 && it.shape == Shape::function) {
-      add(it.owner, types);
-      for (TokenIndex at = it.parameters;
-           it.owner == Symbol::end && at < tokens_.after(it.parameters); ++at) {
-        add(program_.names_only_classes(tokens_[at]) ? tokens_[at] : Symbol::end, types);
-      }
-    }
-  }
-
-  // A plain function that nothing calls still instantiates the templates that it names. So work
-  // back from the templates with side effects, through other templates, to such functions.
+  // A plain function that nothing calls still instantiates the templates that it names.
   void keep_what_instantiates_side_effects() {
-    std::vector<bool> done(program_.size());
-
+    std::vector<DeclarationIndex> seeds;
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
       if (is_seed(index)) {
-        taint(index);
+        seeds.push_back(index);
       }
     }
-    while (!pending_.empty()) {
-      const std::span<const DeclarationIndex> users = pending_.back();
-      pending_.pop_back();
-      for (const DeclarationIndex user : users) {
-        const Declaration& it = program_[user];
-        if (done[user]) {
-          continue;
-        }
-        done[user] = true;
-        if (!it.templated && it.shape != Shape::alias) {
-          keep(user);
-        }
-        // A plain function has done its instantiating, but may hand out an object that can do more.
-        if (it.templated || it.shape != Shape::function || it.deduces_type || returns_a_class(it)) {
-          taint(user);
-        }
-      }
-    }
-  }
-
-  bool returns_a_class(const Declaration& function) const {
-    for (TokenIndex at = function.begin; at + 1 < function.parameters; at = tokens_.after(at)) {
-      if (is_name(tokens_[at]) && (tokens_[at + 1] == Symbol::less || tainted_[tokens_[at]])) {
-        return tokens_[at] != function.owner;
-      }
-    }
-    return false;
+    Users::Instantiators found = users_.instantiating(seeds);
+    std::ranges::for_each(found.plain, [&](DeclarationIndex index) { keep(index); });
+    tainted_ = std::move(found.names);
   }
 
   const Program& program_;
   const TokenText& tokens_;
   const PruningRules& rules_;
   std::vector<Root>& roots_;
+  const Users& users_;
   ByName<bool>& tainted_;
   std::set<std::string_view> endings_;
   ByName<bool> declared_extern_;
-  NameIndex users_;
-  NameIndex member_users_;
-  ByName<Kinds> spread_{tokens_};
-  std::vector<std::span<const DeclarationIndex>> pending_;
 };
 
 } // namespace
@@ -298,7 +220,7 @@ Pragma kind_of_pragma(std::string_view line) {
 }
 
 PruningRoots::PruningRoots(const Program& program, const PruningRules& rules)
-    : has_side_effects(program.tokens) {
+    : users(program), has_side_effects(program.tokens) {
   RootFinder(program, rules, *this).find();
 }
 

@@ -4,7 +4,7 @@
 // against a drop that would go unnoticed.
 #pragma once
 
-#include "source/program.h"
+#include "source/users.h"
 
 namespace nvcc_lite {
 
@@ -37,6 +37,7 @@ Pragma kind_of_pragma(std::string_view line);
 struct PruningRoots {
   PruningRoots(const Program& program, const PruningRules& rules);
 
+  Users users;
   std::vector<Root> of_declaration;
   // Naming one of these may instantiate a kernel, or a variable that is initialised at start-up.
   ByName<bool> has_side_effects;

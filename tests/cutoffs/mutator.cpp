@@ -49,6 +49,8 @@ int note(int);
 template <int N> struct Counted { static int number; int get_number() { return number; } };
 template <int N> int Counted<N>::number = note(N);
 template <class T> void start(T* out) { fill<T, 5><<<1, 1>>>(out, T()); }
+template <class T> __device__ __noinline__ T twice(T x) { return 2 * x; }
+template <class T> __device__ __noinline__ T thrice(T x) { return 3 * x; }
 @unnamed@
 @unused@
 )";
@@ -84,7 +86,7 @@ namespace @space@ {
 __global__ void @registers@ report(@volatile@ int* out) {
   @report@
 ^
-  out[1] = out[0] + @device_line@ + int(sizeof(Options));
+  out[1] = twice(out[0]) + thrice(out[2]) + @device_line@ + int(sizeof(Options));
 }
 void launch_report(int* out) { report<<<1, 1>>>(out); }
 }
@@ -221,6 +223,7 @@ const std::vector<Mutator::Slot>& Mutator::slots() {
         "__attribute__((constructor)) inline void early() { note(1); }",
         "__attribute__((used)) inline int kept() { return 1; }",
         "inline int host_helper(long) { return 9; }",
+        "inline __device__ int idle() { return thrice(1); }",
         "template <> __global__ void fill<bool, 1>(bool*, bool) {}"}},
       {passing, "unused", {"", "inline int lax(int a, unsigned b) { int spare; return a < b; }"}},
       {line_macro, "device_line", {"0", "__LINE__"}},

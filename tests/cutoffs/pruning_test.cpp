@@ -1,4 +1,5 @@
 // Pruning with the real tools: what it saves, and that nothing of nvcc's result is lost.
+#include "compilers/nvcc/verify/host_code.h"
 #include "tests/cutoffs/comparison.h"
 
 namespace nvcc_lite::testing {
@@ -64,6 +65,23 @@ TEST_F(Pruning, ChecksAHeaderBesideALaterLibraryThatNeedsLaterStandardHeaders) {
   box.write("unit.cu", box.read("unit.cu") + "#include <late.h>\n");
   compare("-arch=sm_80 -isystem library");
   EXPECT_EQ(box.last().unpruned, Words());
+}
+
+TEST_F(Pruning, UnusedCodeKeepsItsPlaceInTheOrderOfDeviceFunctions) {
+  const std::string clean = box.read("unit.h");
+  box.edit("unit.cu", "*p = 1;", "*p = f(*p) + g(p[1]);");
+  for (const auto& [head, body] : std::vector<std::pair<std::string, std::string>>{
+           {"__noinline__", "return x * N;"},
+           {"", "printf(N == 1 ? \"one\" : \"two\"); return x;"},
+           {"", "static const T table[4] = {N, 2, 3, 9}; return table[x & 3];"}}) {
+    const std::string both = "__host__ __device__ " + head;
+    box.write("unit.h", clean + "#include <cstdio>\ntemplate <class T, int N = 1> " + both +
+                            " T f(T x) { " + body + " }\ntemplate <class T, int N = 2> " + both +
+                            " T g(T x) { " + body + " }\n" +
+                            "inline __device__ int idle() { return g(1); }\n");
+    compare();
+    EXPECT_EQ(box.last().unpruned, Words()) << body;
+  }
 }
 
 TEST_F(Pruning, VerifyAgreesOnAUnitThatHasOnlyAnInitializer) {
@@ -162,6 +180,15 @@ TEST_F(Pruning, ExplainNamesTheChangedDeclarationAndTheKeys) {
   box.environment.set("NVCC_LITE_PRUNING", "false");
   compare();
   EXPECT_EQ(box.last().tokens, 0U);
+}
+
+TEST(Verify, NoticesADefinitionThatIsLost) {
+  const Sandbox box;
+  box.write("u.cpp", "template <class T> T f(T x) BODY\nint g() { return f(1); }\n");
+  box.must("g++ -c u.cpp '-DBODY={ return x; }' -o whole.o && g++ -c u.cpp '-DBODY=;' -o lost.o");
+  EXPECT_EQ(find_lost_definition(box.read("whole.o"), box.read("whole.o")), std::nullopt);
+  EXPECT_THAT(find_lost_definition(box.read("lost.o"), box.read("whole.o")).value_or(""),
+              HasSubstr("_Z1fIiET_S0_ is missing"));
 }
 
 } // namespace

@@ -1,0 +1,16 @@
+// cicc writes the instances of templates in the order in which the text first asks for them. With
+//
+//   inline int idle() { return g(1); }   __global__ void k(int* p) { *p = f(*p) + g(*p); }
+//
+// the PTX has g<int> before f<int>, and likewise their strings and static variables. So an unused
+// function has to stay if it may ask for an instance that leaves a trace in the device code.
+#pragma once
+
+#include "source/roots.h"
+#include "source/selection.h"
+
+namespace nvcc_lite {
+
+void keep_order_of_instances(const Program& program, const PruningRoots& roots, Selection& kept);
+
+} // namespace nvcc_lite
