@@ -4,6 +4,7 @@ add_library(lite_common STATIC
   config_file.cpp
   counters.cpp
   environment.cpp
+  execution_settings.cpp
   files.cpp
   journal.cpp
   make_jobs.cpp

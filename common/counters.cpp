@@ -18,9 +18,19 @@ std::string counter_name(std::string_view group, Enum value) {
 } // namespace
 
 std::string_view name_of(Event event) {
-  constexpr std::array<std::string_view, 9> names{
-      "remote.hits",     "remote.misses", "remote.writes",   "remote.errors", "remote.timeouts",
-      "damaged_entries", "store_errors",  "eviction_passes", "memory_retries"};
+  constexpr std::array<std::string_view, 13> names{"remote.hits",
+                                                   "remote.misses",
+                                                   "remote.writes",
+                                                   "remote.errors",
+                                                   "remote.timeouts",
+                                                   "remote_execution.steps",
+                                                   "remote_execution.failures",
+                                                   "remote_execution.sent_bytes",
+                                                   "remote_execution.received_bytes",
+                                                   "damaged_entries",
+                                                   "store_errors",
+                                                   "eviction_passes",
+                                                   "memory_retries"};
   return names.at(static_cast<std::size_t>(event));
 }
 
@@ -105,9 +115,9 @@ void Counters::write(const std::string& path) const {
   replace_file(path, nlohmann::json(values_).dump(1) + '\n');
 }
 
-void PendingCounters::add(Event event) {
+void PendingCounters::add(Event event, std::int64_t amount) {
   const std::lock_guard lock(mutex_);
-  counters_.add(name_of(event));
+  counters_.add(name_of(event), amount);
 }
 
 void PendingCounters::add(const CompileRecord& record) {

@@ -21,6 +21,10 @@ enum class Event : std::uint8_t {
   remote_write,
   remote_error,
   remote_timeout,
+  execution_step,
+  execution_failure,
+  execution_sent, // Both in bytes.
+  execution_received,
   damaged_entry,
   store_error,
   eviction_pass,
@@ -55,7 +59,7 @@ private:
 // Counts that any thread may add to, and that are not yet in the file.
 class PendingCounters {
 public:
-  void add(Event event);
+  void add(Event event, std::int64_t amount = 1);
   void add(const CompileRecord& record);
   Counters take();
 

@@ -28,6 +28,9 @@ void visit_step(Step& step, Visit visit) {
   visit("seconds", step.seconds);
   visit("cpu_seconds", step.cpu_seconds);
   visit("peak_bytes", step.peak_bytes);
+  visit("worker", step.worker);
+  visit("sent_bytes", step.sent_bytes);
+  visit("received_bytes", step.received_bytes);
 }
 
 template <typename Call, typename Visit>
@@ -51,6 +54,9 @@ void visit_call(Call& record, Visit visit) {
   visit("kept_tokens", record.kept_tokens);
   visit("unpruned", record.unpruned);
   visit("changed", record.changed);
+  visit("not_sent", record.not_sent);
+  visit("command", record.command);
+  visit("folder", record.folder);
 }
 
 struct FieldWriter {

@@ -11,6 +11,10 @@ namespace nvcc_lite {
 // host compiler that is itself nvcc-lite cannot wait for its own job slot.
 inline constexpr std::string_view nested_variable = "NVCC_LITE_NESTED";
 
+// Set for a wrapper that may start a compiler, to the ids of the processes that became wrappers,
+// the innermost first.
+inline constexpr std::string_view wrappers_variable = "NVCC_LITE_WRAPPERS";
+
 // Whether the file is nvcc-lite or ccache, or a link to one.
 bool is_launcher(const std::string& path);
 

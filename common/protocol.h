@@ -14,7 +14,7 @@
 
 namespace nvcc_lite {
 
-inline constexpr std::string_view protocol_version = NVCC_LITE_VERSION "/2";
+inline constexpr std::string_view protocol_version = NVCC_LITE_VERSION "/3";
 inline constexpr std::size_t max_request_bytes = 16 << 20;
 inline constexpr std::size_t max_reply_bytes = std::size_t{3} << 30;
 
@@ -50,8 +50,23 @@ struct OutputFile {
   static auto fields(auto& self) { return std::tie(self.path, self.bytes); }
 };
 
+// One call as several, which together do the same.
+struct CallParts {
+  std::vector<Words> compiles{};
+  Words link{};    // Empty if the call only compiles.
+  Words objects{}; // Those that only the link needs.
+
+  static auto fields(auto& s) { return std::tie(s.compiles, s.link, s.objects); }
+};
+
 struct Reply {
-  enum class Action : std::uint8_t { finish, run_compiler, wait };
+  enum class Action : std::uint8_t {
+    finish,
+    run_compiler,
+    run_wrapper, // The same, but any compiler that it starts is to come back as a call of its own.
+    run_parts,
+    wait,
+  };
 
   Action action = Action::finish;
   int exit_status = 0;
@@ -61,10 +76,11 @@ struct Reply {
   Words arguments{};    // With run_compiler: replaces the command, unless empty.
   Words removed{};      // Files that the failed compiler would have removed.
   std::string tokens{}; // With wait: those of make that the daemon holds for this call.
+  CallParts parts{};
 
   static auto fields(auto& s) {
     return std::tie(s.action, s.exit_status, s.out, s.err, s.files, s.arguments, s.removed,
-                    s.tokens);
+                    s.tokens, s.parts);
   }
 };
 

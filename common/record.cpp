@@ -10,8 +10,8 @@ struct BypassRow {
   std::string_view meaning;
 };
 
-constexpr std::array<BypassRow, 17> bypasses{{
-    {"other_compiler", "the compiler is not nvcc, gcc or clang, or is a wrapper script"},
+constexpr std::array<BypassRow, 18> bypasses{{
+    {"other_compiler", "the compiler is not nvcc, gcc or clang, and starts none of them"},
     {"not_compiling", "the call asks a question, or names no source"},
     {"linking", "the call links"},
     {"preprocessing", "the call only preprocesses or lists dependencies"},
@@ -20,10 +20,11 @@ constexpr std::array<BypassRow, 17> bypasses{{
     {"keeps_intermediates", "the call keeps or shows the compiler's intermediate steps"},
     {"side_output", "the compiler would write a file beside the object"},
     {"hidden_input", "the compiler would read something that is not tracked"},
-    {"precompiled_header", "the call makes or uses a precompiled header or module"},
+    {"precompiled_header", "the call makes or uses a module"},
     {"unknown_flag", "a flag is not known to be safe to cache"},
     {"bad_arguments", "the arguments are malformed or past a limit"},
     {"special_output", "an output is not a regular file"},
+    {"disabled_in_source", "the source has the comment ccache:disable"},
     {"unknown_plan", "nvcc's plan has a step or shape that is not known"},
     {"compile_failed", "the compiler rejects the code, or a step failed"},
     {"verify_differed", "the result differed from the plain compiler's"},

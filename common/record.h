@@ -22,6 +22,7 @@ enum class Bypass : std::uint8_t {
   unknown_flag,
   bad_arguments,
   special_output,
+  disabled_in_source,
   unknown_plan,
   compile_failed,
   verify_differed,
@@ -74,6 +75,9 @@ struct StepRecord {
   double seconds = 0;     // Wall time, without the wait for a job slot.
   double cpu_seconds = 0; // For a reused step: what it cost when it ran.
   std::uint64_t peak_bytes = 0;
+  std::string worker{}; // Empty if it ran on this machine.
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t received_bytes = 0;
 };
 
 struct CompileRecord {
@@ -98,6 +102,9 @@ struct CompileRecord {
   Words unpruned{}; // Why a side was compiled from its whole text after all.
   Words changed{};  // The kept declarations that differ from the last compile's.
   std::vector<StepRecord> steps{};
+  Words not_sent{}; // Why steps ran here in spite of remote execution.
+  Words command{};  // These two only for a bypass.
+  std::string folder{};
 };
 
 } // namespace nvcc_lite

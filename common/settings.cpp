@@ -107,6 +107,52 @@ struct Remotes : Text {
   static std::string show(const std::string& text) { return redact_remote_storage(text); }
 };
 
+struct ServiceUrl : Text {
+  static std::string read(std::string_view text) { return parse_service_url(text); }
+};
+
+struct Policy {
+  static RemotePolicy read(std::string_view text) {
+    if (!is_one_of(to_lower(text), {"auto", "prefer"})) {
+      refuse(text, "a policy (try auto or prefer)");
+    }
+    return to_lower(text) == "auto" ? RemotePolicy::automatic : RemotePolicy::prefer;
+  }
+  static std::string show(RemotePolicy policy) {
+    return policy == RemotePolicy::automatic ? "auto" : "prefer";
+  }
+};
+
+struct Pairs : Text {
+  static std::string read(std::string_view text) {
+    parse_pairs(text);
+    return std::string(text);
+  }
+};
+
+struct Headers {
+  static std::string read(std::string_view text) {
+    check_headers(text);
+    return std::string(text);
+  }
+  static std::string show(const std::string& text) {
+    Words shown;
+    for (const auto& header : parse_pairs(text)) {
+      shown.push_back(header.first + "=********");
+    }
+    return join(shown, ", ");
+  }
+};
+
+template <auto Member>
+auto& member_of(auto& settings) {
+  if constexpr (requires { settings.*Member; }) {
+    return settings.*Member;
+  } else {
+    return settings.execution.*Member;
+  }
+}
+
 template <auto Member, typename Kind>
 constexpr SettingRow row(std::string_view key, std::string_view variable, SettingScope scope,
                          std::string_view help) {
@@ -115,13 +161,16 @@ constexpr SettingRow row(std::string_view key, std::string_view variable, Settin
           scope,
           help,
           std::is_same_v<Kind, Path>,
-          [](Settings& settings, std::string_view text) { settings.*Member = Kind::read(text); },
-          [](const Settings& settings) { return Kind::show(settings.*Member); }};
+          [](Settings& settings, std::string_view text) {
+            member_of<Member>(settings) = Kind::read(text);
+          },
+          [](const Settings& settings) { return Kind::show(member_of<Member>(settings)); }};
 }
 
 constexpr auto project = SettingScope::project;
 constexpr auto user = SettingScope::user;
 using S = Settings;
+using E = ExecutionSettings;
 
 constexpr std::array rows{
     row<&S::archs, Archs>("archs", "NVCC_LITE_ARCHS", project,
@@ -143,6 +192,11 @@ constexpr std::array rows{
                             "Make paths below this folder relative, for hits across checkouts"),
     row<&S::hash_dir, Switch>("hash_dir", "NVCC_LITE_HASH_DIR", user,
                               "Key debug information on the working folder"),
+    row<&S::hash_random_seed, Switch>("hash_random_seed", "NVCC_LITE_HASH_RANDOM_SEED", user,
+                                      "Key C and C++ compiles on -frandom-seed"),
+    row<&S::prefix_command, Text>(
+        "prefix_command", "NVCC_LITE_PREFIX_COMMAND", user,
+        "A program in front of the C and C++ compiles that miss, such as distcc"),
     row<&S::cache_dir, Path>("cache_dir", "NVCC_LITE_DIR", user, "The cache folder"),
     row<&S::max_size, Size>("max_size", "NVCC_LITE_MAX_SIZE", user,
                             "Size limit of the cache; 0 is none"),
@@ -168,6 +222,24 @@ constexpr std::array rows{
                                       "Upload nothing to the shared caches"),
     row<&S::libexec_dirs, Text>("libexec_dirs", "NVCC_LITE_LIBEXEC_DIRS", user,
                                 "Folders of storage helpers, separated by colons"),
+    row<&E::url, ServiceUrl>(
+        "remote_execution", "NVCC_LITE_REMOTE_EXECUTION", user,
+        "A Remote Execution API service: grpc://HOST:PORT or grpcs://HOST:PORT"),
+    row<&S::remote_policy, Policy>("remote_policy", "NVCC_LITE_REMOTE_POLICY", user,
+                                   "Which steps go to it: auto, or prefer for all that can"),
+    row<&E::instance, Text>("remote_instance", "NVCC_LITE_REMOTE_INSTANCE", user,
+                            "Its instance name"),
+    row<&E::platform, Pairs>("remote_platform", "NVCC_LITE_REMOTE_PLATFORM", user,
+                             "Platform properties of its workers: NAME=VALUE, separated by commas"),
+    row<&E::headers, Headers>("remote_headers", "NVCC_LITE_REMOTE_HEADERS", user,
+                              "Headers for each call to it: NAME=VALUE, separated by commas"),
+    row<&E::ca_file, Path>("remote_ca_file", "NVCC_LITE_REMOTE_CA_FILE", user,
+                           "Certificates that it is checked against, in place of the system's"),
+    row<&E::client_certificate, Path>("remote_client_certificate",
+                                      "NVCC_LITE_REMOTE_CLIENT_CERTIFICATE", user,
+                                      "A certificate to show to it"),
+    row<&E::client_key, Path>("remote_client_key", "NVCC_LITE_REMOTE_CLIENT_KEY", user,
+                              "That certificate's key"),
     row<&S::jobs, Whole<unsigned, 0, 4096>>("jobs", "NVCC_LITE_JOBS", user,
                                             "Steps at a time; 0 is the number of cores"),
     row<&S::max_memory, Size>("max_memory", "NVCC_LITE_MAX_MEMORY", user,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arch.h"
+#include "common/execution_settings.h"
 
 #include <span>
 
@@ -18,6 +19,8 @@ struct Settings {
   bool disable = false;
   std::string base_dir;
   bool hash_dir = true;
+  bool hash_random_seed = true;
+  std::string prefix_command;
 
   // The cache.
   std::string cache_dir;
@@ -36,6 +39,9 @@ struct Settings {
   std::string libexec_dirs; // Separated by colons; empty for the usual places.
   std::string launcher_dir; // No setting: the shim's folder, in which helpers are looked for too.
 
+  ExecutionSettings execution;
+  RemotePolicy remote_policy = RemotePolicy::automatic;
+
   // The daemon.
   unsigned jobs = 0;            // 0 is the number of usable cores.
   std::uint64_t max_memory = 0; // 0 is what the machine and the cgroup have free.
@@ -48,10 +54,11 @@ struct Settings {
 
   static auto fields(auto& s) {
     return std::tie(s.archs, s.host_route, s.cutoffs, s.pruning, s.always_fingerprint, s.verify,
-                    s.disable, s.base_dir, s.hash_dir, s.cache_dir, s.max_size, s.max_files,
-                    s.compression_level, s.read_only, s.recache, s.direct_mode, s.stats,
-                    s.key_namespace, s.extra_files, s.umask, s.remote_storage, s.remote_read_only,
-                    s.libexec_dirs, s.launcher_dir, s.jobs, s.max_memory, s.idle_timeout,
+                    s.disable, s.base_dir, s.hash_dir, s.hash_random_seed, s.prefix_command,
+                    s.cache_dir, s.max_size, s.max_files, s.compression_level, s.read_only,
+                    s.recache, s.direct_mode, s.stats, s.key_namespace, s.extra_files, s.umask,
+                    s.remote_storage, s.remote_read_only, s.libexec_dirs, s.launcher_dir,
+                    s.execution, s.remote_policy, s.jobs, s.max_memory, s.idle_timeout,
                     s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
   }
 };

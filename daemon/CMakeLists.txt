@@ -15,6 +15,14 @@ function(lite_layer folder)
   target_link_libraries(lite_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# The build tree has the installed layout.
+function(lite_beside_daemon target)
+  set(folder ${PROJECT_BINARY_DIR}/${NVCC_LITE_DAEMON_DIR})
+  set_target_properties(${target} PROPERTIES PREFIX ""
+    RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  install(TARGETS ${target} DESTINATION ${NVCC_LITE_DAEMON_DIR})
+endfunction()
+
 lite_layer(base USES common PRIVATE PkgConfig::xxhash)
 target_link_libraries(lite_base PUBLIC spdlog::spdlog Threads::Threads)
 lite_layer(process USES base)
@@ -34,6 +42,9 @@ lite_layer(engine/schedule USES store)
 lite_layer(engine/inputs USES process)
 lite_layer(engine/exec USES engine/step engine/schedule)
 lite_layer(engine/results USES engine/exec engine/inputs)
+lite_layer(engine/remote USES engine/exec engine/inputs PRIVATE PkgConfig::zstd ${CMAKE_DL_LIBS})
+add_subdirectory(engine/remote/grpc)
+add_subdirectory(worker)
 
 lite_layer(compilers/shared USES engine/results source)
 lite_layer(compilers/host USES compilers/shared)

@@ -1,7 +1,10 @@
 add_library(lite_wrapper STATIC
+  call_parts.cpp
   client.cpp
   commands.cpp
-  shim.cpp)
+  preloading.cpp
+  shim.cpp
+  stacked_launchers.cpp)
 target_link_libraries(lite_wrapper PUBLIC lite_common fmt::fmt-header-only PRIVATE CLI11::CLI11)
 
 add_subdirectory(ccache)

@@ -149,7 +149,11 @@ private:
         app_.add_subcommand("explain", "Say what a file's last compile ran, and why");
     explain->add_option("FILE", subject_, "A source or an object; by default, the last compiled");
     explain->add_flag("--keys", keys_, "Also print the fields of each key");
-    explain->callback([this] { explain_file(settings(), subject_, keys_); });
+    explain->add_flag("--bypassed", bypassed_, "List the last build's bypassed calls instead")
+        ->excludes("FILE", "--keys");
+    explain->callback([this] {
+      bypassed_ ? explain_bypasses(settings()) : explain_file(settings(), subject_, keys_);
+    });
 
     CLI::App* report = app_.add_subcommand("report", "Write an HTML page about the last build");
     report->add_option("-o,--output", report_.page, "The page; by default nvcc-lite-report.html")
@@ -222,6 +226,7 @@ private:
   Words build_;
   std::string subject_;
   bool keys_ = false;
+  bool bypassed_ = false;
   std::string value_;
   std::optional<std::uint64_t> age_;
   ReportOptions report_;

@@ -4,10 +4,11 @@
 #include "wrapper/ccache/command_line.h"
 #include "wrapper/commands.h"
 #include "wrapper/commands/launch.h"
-#include "wrapper/commands/run_command.h"
+#include "wrapper/preloading.h"
 #include "wrapper/sccache/command_line.h"
 #include "wrapper/sccache/started_server.h"
 #include "wrapper/shim.h"
+#include "wrapper/stacked_launchers.h"
 
 namespace nvcc_lite {
 namespace {
@@ -76,9 +77,11 @@ Config inherited_by(std::string_view command, const Environment& environment) {
 }
 
 int dispatch(Words arguments) {
-  leave_build_run();
-  const Environment environment = Environment::current();
+  end_hand_over();
   const std::string program(file_name(arguments.at(0)));
+  const Environment environment = program == "ccache"
+                                      ? Environment::current()
+                                      : without_ccache_in_front(Environment::current());
   if (program == "sccache") {
     return answer_as_sccache({arguments.begin() + 1, arguments.end()}, environment);
   }

@@ -3,7 +3,11 @@
 #include "common/files.h"
 #include "common/paths.h"
 #include "common/programs.h"
+#include "wrapper/call_parts.h"
 #include "wrapper/client.h"
+#include "wrapper/preload/hand_over.h"
+#include "wrapper/preloading.h"
+#include "wrapper/stacked_launchers.h"
 
 #include <cerrno>
 #include <csignal>
@@ -15,13 +19,10 @@ namespace nvcc_lite {
 namespace {
 
 constexpr unsigned max_nesting = 16;
+constexpr std::size_t max_wrappers = 4;
 
 std::optional<std::string> find_compiler(const std::string& name, const Environment& environment,
                                          const std::string& folder) {
-  // A launcher that is named as such is the user's choice of "compiler", not a disguise.
-  if (file_name(name) == "ccache") {
-    return name;
-  }
   return find_program(name, environment.find("PATH").value_or("/bin:/usr/bin"),
                       folder.empty() ? "." : folder);
 }
@@ -62,6 +63,79 @@ void print(std::FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
+int become(const std::string& program, Words command, const Environment& environment) {
+  // gcc finds its own parts from argv[0], and would find a link to nvcc-lite on PATH first.
+  if (!contains(command[0], "/") || is_launcher(command[0])) {
+    command[0] = program;
+  }
+  execvpe(program.c_str(), to_exec_array(command).data(),
+          to_exec_array(environment.entries).data());
+  say(program + ": " + std::strerror(errno));
+  return errno == ENOENT ? 127 : 126;
+}
+
+// The wrapper always runs, so nothing has to be known of it. The compiler that it starts is cached.
+int run_wrapper(const Invocation& call, const Words& command) {
+  const std::string outer = call.environment.get(wrappers_variable);
+  if (split(outer).size() >= max_wrappers) {
+    return run_compiler(command, call.environment);
+  }
+  try {
+    Environment environment = with_hand_over(call.environment, call.settings);
+    environment.set(wrappers_variable, std::to_string(getpid()) + ' ' + outer);
+    environment.set(exempt_variable, call.arguments[0]);
+    return become(call.arguments[0], command, environment);
+  } catch (const std::runtime_error& error) {
+    say(std::string(error.what()) + "; compiling without the cache");
+    return run_compiler(command, call.environment);
+  }
+}
+
+std::optional<Reply> ask_to_compile(const Invocation& call) {
+  try {
+    Reply reply = ask_daemon({Command::compile, call});
+    return reply.action != Reply::Action::finish || write_outputs(reply)
+               ? std::optional(std::move(reply))
+               : std::nullopt;
+  } catch (const std::exception& error) {
+    say(std::string(error.what()) + "; compiling without the cache");
+    return std::nullopt;
+  }
+}
+
+// `command` is the call as its caller spelled it.
+int run_call(const Invocation& call, const Words& command) {
+  const std::optional<Reply> reply = ask_to_compile(call);
+  if (!reply) {
+    return run_compiler(command, call.environment);
+  }
+  print(stdout, reply->out);
+  print(stderr, reply->err);
+  const auto part = [&](const Words& arguments) {
+    Invocation other = call;
+    other.arguments = arguments;
+    return other;
+  };
+  switch (reply->action) {
+  case Reply::Action::finish:
+    return reply->exit_status;
+  case Reply::Action::run_wrapper:
+    return run_wrapper(call, command);
+  case Reply::Action::run_parts: {
+    const auto compile = [&](const Words& arguments) {
+      std::optional<Reply> done = ask_to_compile(part(arguments));
+      return done && done->action == Reply::Action::finish && done->exit_status == 0 ? done
+                                                                                     : std::nullopt;
+    };
+    const auto link = [&](const Words& arguments) { return run_call(part(arguments), arguments); };
+    const std::optional<int> status = run_parts(reply->parts, {compile, link});
+    return status ? *status : run_compiler(command, call.environment);
+  }
+  default:
+    return run_compiler(reply->arguments.empty() ? command : reply->arguments, call.environment);
+  }
+}
+
 } // namespace
 
 std::string current_folder() {
@@ -73,16 +147,12 @@ void say(std::string_view message) {
   print(stderr, std::string("nvcc-lite: ").append(message).append("\n"));
 }
 
-int run_compiler(const Words& command, Environment environment) {
+int run_compiler(const Words& words, Environment environment) {
+  const Words command = without_launchers(words);
   const auto program = find_compiler(command[0], environment, current_folder());
   if (!program) {
     say(command[0] + ": no such compiler (check the name and PATH)");
     return 127;
-  }
-  // gcc finds its own parts from argv[0], and would find a link to nvcc-lite on PATH first.
-  Words arguments = command;
-  if (!contains(command[0], "/") || is_launcher(command[0])) {
-    arguments[0] = *program;
   }
   // A script named gcc that runs `nvcc-lite gcc` is found on PATH again and again.
   const unsigned depth = parse_number<unsigned>(environment.get(nested_variable)).value_or(0);
@@ -91,13 +161,11 @@ int run_compiler(const Words& command, Environment environment) {
     return 126;
   }
   environment.set(nested_variable, std::to_string(depth + 1));
-  execvpe(program->c_str(), to_exec_array(arguments).data(),
-          to_exec_array(environment.entries).data());
-  say(*program + ": " + std::strerror(errno));
-  return errno == ENOENT ? 127 : 126;
+  return become(*program, command, environment);
 }
 
-int run_shim(const Words& command, const Config& config, const Environment& environment) {
+int run_shim(const Words& words, const Config& config, const Environment& environment) {
+  const Words command = without_launchers(words);
   for (const std::string& notice : config.notices) {
     say(notice);
   }
@@ -106,26 +174,13 @@ int run_shim(const Words& command, const Config& config, const Environment& envi
   if (config.settings.disable || !program || folder.empty()) {
     return run_compiler(command, environment);
   }
-  Request request{
-      Command::compile,
-      {config.settings, command, folder, environment, Surroundings::current(folder, environment)}};
-  request.call.arguments[0] = *program;
-
-  Reply reply;
-  try {
-    reply = ask_daemon(request);
-  } catch (const std::exception& error) {
-    say(std::string(error.what()) + "; compiling without the cache");
-    return run_compiler(command, environment);
+  if (!config.settings.prefix_command.empty() && contains(file_name(*program), "nvcc")) {
+    say("prefix_command is ignored: nvcc's steps run with no prefix");
   }
-  const bool finished = reply.action == Reply::Action::finish;
-  if (finished && !write_outputs(reply)) {
-    return run_compiler(command, environment);
-  }
-  print(stdout, reply.out);
-  print(stderr, reply.err);
-  return finished ? reply.exit_status
-                  : run_compiler(reply.arguments.empty() ? command : reply.arguments, environment);
+  Invocation call{config.settings, command, folder, environment,
+                  Surroundings::current(folder, environment)};
+  call.arguments[0] = *program;
+  return run_call(call, command);
 }
 
 } // namespace nvcc_lite

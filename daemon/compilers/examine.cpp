@@ -41,6 +41,7 @@ Result<Findings> examine_nvcc(const Workshop& shop) {
   const std::string& nvcc = call.arguments[0];
   const std::string source = shop.steps.blob("").path;
   TRY_LET(command, read_nvcc_command({nvcc, "-x", "cu", "-c", source, "-o", source + ".o"}, call));
+  TRY(command.understand());
   TRY_LET(plan, Planner(shop, command).plan());
   TRY_LET(toolkit, find_toolkit(shop, plan));
   TRY_LET(release, release_of(shop));

@@ -50,6 +50,16 @@ Access access_of(const Entry& entry, std::string path) {
   return access;
 }
 
+Words* list_for(Use use, Accesses& accesses) {
+  SideEffects& effects = accesses.effects;
+  return use == Use::write      ? &accesses.written
+         : use == Use::append   ? &effects.appended
+         : use == Use::remove   ? &effects.removed
+         : use == Use::variable ? &effects.variables
+         : use == Use::clock    ? &effects.clock_readers
+                                : nullptr;
+}
+
 } // namespace
 
 AccessWatch::AccessWatch() : log_(memory_file()) {
@@ -86,8 +96,11 @@ Accesses AccessWatch::finish(const std::string& program, const std::string& work
     Access access =
         access_of(entry, folder.empty() || folder == working_folder ? std::string(path)
                                                                     : absolute_in(folder, path));
-    if (entry.use == Use::write) {
-      append_new(accesses.written, access.path);
+    if (Words* list = list_for(entry.use, accesses)) {
+      append_new(*list, access.path);
+      continue;
+    }
+    if (has(accesses.written, access.path)) {
       continue;
     }
     if (entry.use == Use::started) {

@@ -17,14 +17,16 @@ struct Looks {
   bool resolved = false; // Its name without links.
   bool run = false;
   bool loaded = false; // By the loader: a shared library, or the program itself.
+  bool dated = false;  // Its time counts too. No watch can tell that.
 
   Looks operator|(const Looks& more) const {
     return {target || more.target,     contents || more.contents, link || more.link,
-            resolved || more.resolved, run || more.run,           loaded || more.loaded};
+            resolved || more.resolved, run || more.run,           loaded || more.loaded,
+            dated || more.dated};
   }
   bool operator==(const Looks&) const = default;
   static auto fields(auto& s) {
-    return std::tie(s.target, s.contents, s.link, s.resolved, s.run, s.loaded);
+    return std::tie(s.target, s.contents, s.link, s.resolved, s.run, s.loaded, s.dated);
   }
 };
 
@@ -42,11 +44,21 @@ struct Access {
   bool agrees_with(const Access& other) const;
 };
 
+// What a run did besides reading and writing. It matters only where the tools are not known.
+struct SideEffects {
+  Words appended{};
+  Words removed{};
+  Words variables{}; // The names of those that were asked for.
+  Words clock_readers{};
+};
+
 struct Accesses {
-  std::map<std::string, Access, std::less<>> looked{};
-  Words written{};      // But for logs, which are opened to append.
-  std::string unseen{}; // Why the account is incomplete, if it is.
-  Words unsteady{};     // The paths at which two looks found different things.
+  std::map<std::string, Access, std::less<>> looked{}; // But for what the run had written itself.
+  Words written{};                                     // But for logs, which are opened to append.
+  std::string unseen{};                                // Why the account is incomplete, if it is.
+  Words unsteady{}; // The paths at which two looks found different things.
+
+  SideEffects effects{};
 
   void add(Access access);
   void add(const Accesses& more);

@@ -24,6 +24,10 @@ enum class Use : std::uint8_t {
   started, // It has started, and is being watched.
   load,    // A shared library.
   write,
+  append,
+  remove,
+  variable, // The path is the name of one that was asked for.
+  clock,    // The path is the name of a program that asked for the local time.
 };
 
 struct Header {

@@ -1,10 +1,10 @@
-add_executable(nvcc-lited bookkeeper.cpp doctor.cpp janitor.cpp listener.cpp main.cpp service.cpp
+add_executable(nvcc-lited bookkeeper.cpp bypass_timer.cpp doctor.cpp janitor.cpp listener.cpp main.cpp service.cpp
   workplace.cpp)
-target_link_libraries(nvcc-lited PRIVATE lite_compilers lite_remote)
+target_link_libraries(nvcc-lited PRIVATE lite_compilers lite_engine_remote lite_remote)
 target_include_directories(nvcc-lited PRIVATE ..)
-set_target_properties(nvcc-lited PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${NVCC_LITE_DAEMON_DIR})
-install(TARGETS nvcc-lited DESTINATION ${NVCC_LITE_DAEMON_DIR})
+lite_beside_daemon(nvcc-lited)
+set_target_properties(nvcc-lited PROPERTIES ENABLE_EXPORTS ON) # For the module of remote execution.
+add_dependencies(nvcc-lited nvcc-lite-grpc nvcc-lite-root nvcc-lite-worker)
 
 # g++ warns that TSan cannot see Asio's fences. Asio's mutexes order the same work.
 if(NVCC_LITE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -1,6 +1,7 @@
 #include "server/doctor.h"
 
 #include "engine/schedule/machine.h"
+#include "engine/schedule/task_scope.h"
 
 #include <fmt/core.h>
 
@@ -25,9 +26,36 @@ Finding examine_folder(const std::string& topic, const std::string& path, const 
                                        fmt::format("free some space, or set {}", variable)};
 }
 
+// The compiler says its version, or else a program that every system has.
+Finding examine_execution(const Workplace& place) {
+  const Invocation& call = place.use.call;
+  const Step trial{{"trial"},
+                   {call.arguments.empty() ? "/usr/bin/env" : call.arguments[0]},
+                   Locality::closed,
+                   {"--version"}};
+  const std::string& url = call.settings.execution.url;
+  const std::string remedy = "check the service and the remote_ settings; builds go on without it";
+  TaskScope tasks(place.shop.stop);
+  const auto result =
+      tasks.start([&] { return place.farmed_out->remote.run(trial, {tasks.stop()}); });
+  if (result.wait_for(std::chrono::seconds(45)) != std::future_status::ready) {
+    return {"execution", Level::problem, url + ": no worker ran a trial step in 45 s", remedy};
+  }
+  try {
+    return result.get() ? Finding{"execution", Level::ok,
+                                  url + ": the worker " + place.trace.record().steps.back().worker +
+                                      " ran a trial step"}
+                        : Finding{"execution", Level::problem,
+                                  url + ": " + result.get().failure().detail, remedy};
+  } catch (const std::runtime_error& error) {
+    return {"execution", Level::problem, url + ": " + error.what(), remedy};
+  }
+}
+
 } // namespace
 
-std::vector<Finding> examine(const Workshop& shop, RemotePool& remotes) {
+std::vector<Finding> examine(const Workplace& place, RemotePool& remotes) {
+  const Workshop& shop = place.shop;
   const Settings& settings = shop.use.call.settings;
   std::vector<Finding> findings = examine_compiler(shop);
   findings.push_back(
@@ -52,6 +80,9 @@ std::vector<Finding> examine(const Workshop& shop, RemotePool& remotes) {
   }
   if (settings.remote_storage.empty()) {
     findings.push_back({"remote", Level::ok, "no shared cache is set"});
+  }
+  if (place.farmed_out) {
+    findings.push_back(examine_execution(place));
   }
   return findings;
 }

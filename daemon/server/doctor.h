@@ -2,10 +2,11 @@
 #pragma once
 
 #include "compilers/compile.h"
+#include "server/workplace.h"
 #include "store/remote/pool.h"
 
 namespace nvcc_lite {
 
-std::vector<Finding> examine(const Workshop& shop, RemotePool& remotes);
+std::vector<Finding> examine(const Workplace& place, RemotePool& remotes);
 
 } // namespace nvcc_lite

@@ -1,5 +1,6 @@
 #include "server/service.h"
 
+#include "common/programs.h"
 #include "compilers/compile.h"
 #include "compilers/shared/forwarder.h"
 #include "engine/results/last_compile.h"
@@ -60,6 +61,7 @@ Service::Service(std::string cache_dir, std::string program, Janitor& janitor)
       shared_(CacheLayout(cache_dir_), janitor), books_(CacheLayout(cache_dir_), shared_) {}
 
 Service::~Service() {
+  bypasses_.reset();
   settle();
 }
 
@@ -92,13 +94,36 @@ Reply Service::compile(const Invocation& call, const Caller& caller) {
   umask(settings.umask.value_or(call.surroundings.umask));
   Workplace place(shared_, call, remotes_.open(settings, call.environment), caller);
   Reply reply = nvcc_lite::compile(place.shop, shared_.recent, place.history);
-  books_.note(place.trace.record(), settings);
+  if (reply.action != Reply::Action::run_parts) {
+    note(place.trace.record(), call, caller, reply);
+  }
   return reply;
+}
+
+void Service::note(CompileRecord record, const Invocation& call, const Caller& caller,
+                   const Reply& reply) {
+  for (const std::string& wrapper : split(call.environment.get(wrappers_variable))) {
+    bypasses_->forget(parse_number<pid_t>(wrapper).value_or(0));
+  }
+  bypasses_->note_ended();
+  if (record.bypass) {
+    record.command = call.arguments;
+    record.folder = call.folder;
+  }
+  if (reply.action == Reply::Action::finish) {
+    books_.note(std::move(record), call.settings);
+  } else {
+    bypasses_->time(caller.pid, std::move(record),
+                    [this, settings = call.settings](CompileRecord timed) {
+                      books_.note(std::move(timed), settings);
+                    });
+  }
 }
 
 std::string Service::administer(const Request& request, const Caller& caller) {
   const Settings& settings = request.call.settings;
   const StoreLimits limits{settings.max_size, settings.max_files};
+  bypasses_->note_ended();
   switch (request.command) {
   case Command::status:
     return status();
@@ -124,7 +149,7 @@ std::string Service::administer(const Request& request, const Caller& caller) {
                              {names.at(0), names.at(1)}));
   }
   case Command::doctor:
-    return to_json(examine(Workplace(shared_, request.call, nullptr, caller).shop, remotes_));
+    return to_json(examine(Workplace(shared_, request.call, nullptr, caller), remotes_));
   default:
     throw FormatError("the command is not known");
   }

@@ -3,6 +3,7 @@
 
 #include "common/protocol.h"
 #include "server/bookkeeper.h"
+#include "server/bypass_timer.h"
 #include "server/janitor.h"
 #include "store/remote/pool.h"
 
@@ -19,6 +20,7 @@ public:
 private:
   Reply compile(const Invocation& call, const Caller& caller);
   std::string administer(const Request& request, const Caller& caller);
+  void note(CompileRecord record, const Invocation& call, const Caller& caller, const Reply& reply);
   void settle();
   std::string status();
 
@@ -30,6 +32,7 @@ private:
   Shared shared_;
   RemotePool remotes_{shared_.counters};
   Bookkeeper books_;
+  std::optional<BypassTimer> bypasses_{std::in_place};
 };
 
 } // namespace nvcc_lite

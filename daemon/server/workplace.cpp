@@ -4,6 +4,22 @@
 
 namespace nvcc_lite {
 
+namespace {
+
+std::unique_ptr<FarmedOut> farm_out(Shared& shared, Workplace& place) {
+  const Invocation& call = place.use.call;
+  Farm* farm = shared.farms.find(call.settings.execution, call.daemon_program);
+  return farm == nullptr ? nullptr : std::make_unique<FarmedOut>(*farm, shared, place);
+}
+
+} // namespace
+
+FarmedOut::FarmedOut(Farm& farm, Shared& shared, Workplace& place)
+    : remote(place.use.call, {farm, shared.files, shared.counters}, place.inputs, place.scratch,
+             place.history, place.trace),
+      either({place.executor, remote, shared.scheduler, farm},
+             place.use.call.settings.remote_policy, place.history, shared.counters, place.trace) {}
+
 Workplace::Workplace(Shared& shared, const Invocation& call, std::shared_ptr<Remote> remote,
                      const Caller& caller)
     : trace(call.arguments.empty() ? "" : call.arguments[0]),
@@ -19,7 +35,9 @@ Workplace::Workplace(Shared& shared, const Invocation& call, std::shared_ptr<Rem
                                                  caller.report_tokens);
                                },
                                scratch, history, trace),
-      steps(use, executor, scratch, inputs, history, trace), shop{use, steps, inputs, trace,
-                                                                  caller.gone} {}
+      farmed_out(farm_out(shared, *this)),
+      steps(use, farmed_out ? farmed_out->either : static_cast<Executor&>(executor), scratch,
+            inputs, history, trace),
+      shop{use, steps, inputs, trace, caller.gone} {}
 
 } // namespace nvcc_lite

@@ -3,6 +3,7 @@
 
 #include "compilers/shared/driver.h"
 #include "engine/exec/local_executor.h"
+#include "engine/remote/choosing_executor.h"
 #include "engine/schedule/machine.h"
 #include "server/janitor.h"
 
@@ -19,6 +20,7 @@ struct Shared {
   Scheduler scheduler{[] { return free_memory(); }};
   KeyLocks in_flight;
   RecentResults recent;
+  Farms farms;
 };
 
 // The shim at the other end of a connection.
@@ -26,6 +28,16 @@ struct Caller {
   std::stop_token gone;
   pid_t pid = 0;
   JobSlots::Report report_tokens;
+};
+
+struct Workplace;
+
+// The executors of a call for which remote execution is set.
+struct FarmedOut {
+  FarmedOut(Farm& farm, Shared& shared, Workplace& place);
+
+  RemoteExecutor remote;
+  ChoosingExecutor either;
 };
 
 struct Workplace {
@@ -39,6 +51,7 @@ struct Workplace {
   History history;
   InputLog inputs;
   LocalExecutor executor;
+  std::unique_ptr<FarmedOut> farmed_out;
   StepRunner steps;
   Workshop shop;
 };

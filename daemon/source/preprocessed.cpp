@@ -25,11 +25,10 @@ bool has_shape(std::string_view text, std::size_t at, std::string_view shape) {
   });
 }
 
-bool could_show_clock(std::string_view literals) {
+// The shape's second character is a digit.
+bool holds_shape(std::string_view literals, std::string_view shape) {
   for (std::size_t at = 0; at + 4 < literals.size(); ++at) {
-    if (is_digit(literals[at + 1]) &&
-        (has_shape(literals, at, ":99:99") || has_shape(literals, at, " 9999\"") ||
-         has_shape(literals, at, " 9999\\"))) {
+    if (is_digit(literals[at + 1]) && has_shape(literals, at, shape)) {
       return true;
     }
   }
@@ -215,7 +214,9 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
   summary.includes_binary = may_include_binary(strings);
   summary.names_types = names_types(text);
   summary.uses_precompiled_header = contains(strings, "#pragma GCC pch_preprocess");
-  summary.shows_clock = could_show_clock(strings);
+  summary.shows_time = holds_shape(strings, ":99:99");
+  summary.shows_clock =
+      summary.shows_time || holds_shape(strings, " 9999\"") || holds_shape(strings, " 9999\\");
   if (literals != nullptr) {
     *literals = std::move(strings);
   }

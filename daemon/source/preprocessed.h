@@ -68,12 +68,13 @@ struct TextSummary {
   bool names_types = false; // __PRETTY_FUNCTION__ other than for assert: clang's shows positions.
   bool uses_precompiled_header = false;
   bool shows_clock = false; // A literal that could be __DATE__ or __TIME__.
+  bool shows_time = false;  // One that could be __TIME__.
 
   Digest exact() const; // The tokens with their positions.
 
   static auto fields(auto& s) {
     return std::tie(s.tokens, s.files, s.bytes, s.reads_positions, s.includes_binary, s.names_types,
-                    s.uses_precompiled_header, s.shows_clock);
+                    s.uses_precompiled_header, s.shows_clock, s.shows_time);
   }
 };
 

@@ -233,13 +233,13 @@ TEST_P(EitherCcache, CachesWithEveryOddFileThatCcacheAccepts) {
 
 TEST_F(Ccache, SaysWhatItCannotHonour) {
   for (const std::string setting :
-       {"PREFIX=distcc", "PREFIX_CPP=distcc", "REMOTE_ONLY=1", "RESHARE=1",
-        "REMOTE_STORAGE=absent://bucket", "REMOTE_STORAGE=file:relative"}) {
+       {"PREFIX_CPP=env", "REMOTE_ONLY=1", "RESHARE=1", "REMOTE_STORAGE=absent://bucket",
+        "REMOTE_STORAGE=file:relative"}) {
     EXPECT_THAT(
         must("CCACHE_" + setting + " ccache gcc -c a.c").err,
         ContainsRegex("CCACHE_" + setting.substr(0, setting.find('=')) + ": .* is ignored: "));
   }
-  EXPECT_EQ(counter("direct_cache_hit"), "5");
+  EXPECT_EQ(counter("direct_cache_hit"), "4");
 }
 
 TEST_F(Ccache, ListsTheRealOnesKeysAndCounters) {

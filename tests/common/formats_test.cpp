@@ -174,7 +174,8 @@ TEST(Protocol, CarriesEverySetting) {
   for (const SettingRow& row : setting_rows()) {
     Settings settings;
     const std::string by_default = row.show(settings);
-    for (const char* value : {"1", "0", "86", "2", "file:/shared"}) {
+    for (const char* value :
+         {"1", "0", "86", "2", "file:/shared", "grpc://farm", "prefer", "a=b"}) {
       try {
         row.read(settings, value);
       } catch (const std::invalid_argument&) {

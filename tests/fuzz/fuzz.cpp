@@ -47,7 +47,7 @@ Invocation call_from(const char* compiler, std::string_view input) {
 
 void fuzz_nvcc_arguments(std::string_view input) {
   const Invocation call = call_from("nvcc", input);
-  if (const auto command = read_nvcc_command(call.arguments, call)) {
+  if (auto command = read_nvcc_command(call.arguments, call); command && command->understand()) {
     // nvcc gets the caller's own words.
     require(command->arguments_without({}) ==
             Words(call.arguments.begin() + 1, call.arguments.end()));
@@ -56,7 +56,7 @@ void fuzz_nvcc_arguments(std::string_view input) {
 }
 
 void fuzz_gcc_arguments(std::string_view input) {
-  if (const auto command = read_gcc_command(call_from("gcc", input))) {
+  if (auto command = read_gcc_command(call_from("gcc", input)); command && command->understand()) {
     require(has(command->arguments(), command->source));
     if (command->outputs.depfile) {
       parse_depfile(render_depfile(*command->outputs.depfile, {command->source}, command->source,

@@ -1,61 +1,8 @@
 // C and C++ through gcc and clang, against the plain compiler.
-#include "tests/support/sandbox.h"
+#include "tests/gcc/host_compiler.h"
 
 namespace nvcc_lite::testing {
 namespace {
-
-class HostCompiler : public ::testing::TestWithParam<const char*> {
-protected:
-  HostCompiler() {
-    box.write("include/value.h", "#define VALUE 1\n");
-    box.write("unit.c", "#include \"value.h\"\nint value(void) { return VALUE; }\n");
-  }
-
-  bool is_clang() const { return compiler == "clang"; }
-
-  // Runs the call both ways in `folder`, and expects the same status, messages and files.
-  CompileRecord compare(const std::string& arguments, const Words& outputs = {"unit.o"},
-                        const std::string& folder = ".") {
-    SCOPED_TRACE(arguments);
-    const auto call = [&](const std::string& launcher) {
-      const Ran ran = box.run("cd " + folder + " && rm -f " + join(outputs, " ") + " && " +
-                              launcher + compiler + ' ' + arguments);
-      Words seen{std::to_string(ran.status), ran.out, ran.err};
-      for (const std::string& name : outputs) {
-        seen.push_back(box.read(join({folder, name}, "/")));
-      }
-      return seen;
-    };
-    const Words plain = call("");
-    const Words ours = call("nvcc-lite ");
-    for (std::size_t index = 0; index < plain.size(); ++index) {
-      if (contains(plain[index], std::string(1, '\0'))) {
-        EXPECT_TRUE(ours[index] == plain[index]) << "the objects differ";
-      } else {
-        EXPECT_EQ(ours[index], plain[index]);
-      }
-    }
-    return box.last();
-  }
-
-  Outcome outcome(const std::string& flags = "") {
-    return compare(flags + " -Iinclude -c unit.c").outcome;
-  }
-
-  CompileRecord compile(const std::string& arguments, const std::string& folder = ".") {
-    box.must("cd " + folder + " && nvcc-lite " + compiler + ' ' + arguments);
-    return box.last();
-  }
-
-  // Makes a checkout, and returns the arguments that CMake would give in its build folder.
-  std::string checkout(const std::string& name) {
-    box.must("mkdir -p " + name + "/build && cp -r include unit.c " + name);
-    return " -I" + box.path(name + "/include") + " -c " + box.path(name + "/unit.c");
-  }
-
-  const std::string compiler = GetParam();
-  Sandbox box;
-};
 
 TEST_P(HostCompiler, AWholeHitStartsNoCompiler) {
   EXPECT_EQ(outcome(), Outcome::miss);
@@ -82,7 +29,8 @@ TEST_P(HostCompiler, DistributionsFlagsHit) {
     EXPECT_EQ(outcome(flags), Outcome::miss) << flags;
     EXPECT_EQ(outcome(flags), Outcome::hit) << flags;
   }
-  EXPECT_EQ(outcome("-g -grecord-gcc-switches") == Outcome::bypass, is_clang());
+  outcome("-g -grecord-gcc-switches");
+  EXPECT_EQ(outcome("-g -grecord-gcc-switches"), Outcome::hit);
 }
 
 TEST_P(HostCompiler, TheJournalNamesABypassedSourceAndAnAddedFolder) {
@@ -194,35 +142,26 @@ TEST_P(HostCompiler, ColoursFollowTheFlagsAndTheTerminal) {
   outcome("-Wall");
 }
 
-TEST_P(HostCompiler, SideOutputsAreLeftToTheCompiler) {
-  for (const auto& [flags, file] :
-       std::vector<std::pair<std::string, std::string>>{{"-g -gsplit-dwarf", "unit.dwo"},
-                                                        {"--coverage", "unit.gcno"},
-                                                        {"-fstack-usage", "unit.su"},
-                                                        {"-save-temps", "unit.i"}}) {
-    EXPECT_EQ(compile(flags + " -Iinclude -c unit.c").bypass,
-              file == "unit.i" ? Bypass::keeps_intermediates : Bypass::side_output);
-    EXPECT_TRUE(box.exists(file)) << file;
+TEST_P(HostCompiler, TheDateOfAReleaseCountsOnlyWhereItShows) {
+  box.environment.set("SOURCE_DATE_EPOCH", "1000000000");
+  outcome();
+  box.environment.set("SOURCE_DATE_EPOCH", "1700000000");
+  EXPECT_EQ(outcome(), Outcome::hit);
+  box.write("unit.c", "const char* day = __DATE__;\n");
+  for (const char* flags : {"", "-fstack-usage"}) {
+    for (const char* epoch : {"1000000000", "1700000000"}) {
+      box.environment.set("SOURCE_DATE_EPOCH", epoch);
+      EXPECT_NE(outcome(flags), Outcome::hit);
+    }
   }
 }
 
-TEST_P(HostCompiler, PrecompiledHeadersAreLeftToTheCompiler) {
-  const std::string flags = "-include include/value.h -c unit.c";
-  box.write("unit.c", "int value(void) { return VALUE + EXTRA; }\n");
-  box.write("include/value.h", "enum { VALUE = 1, EXTRA = 1 };\n");
-  EXPECT_EQ(compare(flags).outcome, Outcome::miss);
-
-  // The compiler prefers it to the header, though it was made from another text.
-  box.write("other.h", "enum { VALUE = 1, EXTRA = 2 };\n");
-  for (const char* suffix : {".gch", ".pch"}) {
-    const std::string file = std::string("include/value.h") + suffix;
-    EXPECT_EQ(compile("-c other.h -o " + file).bypass, Bypass::precompiled_header);
-    const CompileRecord record = compare(flags);
-    if (is_clang() || file.ends_with(".gch")) {
-      EXPECT_EQ(record.bypass, Bypass::precompiled_header) << suffix;
-    }
-    box.must("rm " + file);
-  }
+TEST_P(HostCompiler, TheRandomSeedCountsUnlessCcachesSloppinessSaysOtherwise) {
+  outcome("-frandom-seed=one");
+  EXPECT_EQ(outcome("-frandom-seed=two"), Outcome::miss);
+  box.environment.set("CCACHE_SLOPPINESS", "time_macros, random_seed");
+  outcome("-frandom-seed=three");
+  EXPECT_EQ(outcome("-frandom-seed=four"), Outcome::hit);
 }
 
 TEST_P(HostCompiler, TheClockIsNeverReplayed) {
@@ -405,14 +344,6 @@ TEST_P(HostCompiler, PrefixMapsShareObjectsThatHoldAPath) {
 }
 
 TEST_P(HostCompiler, OtherCallsPassThrough) {
-  box.write("main.c", "int value(void);\nint main(void) { return value() - 1; }\n");
-  EXPECT_EQ(compare("-Iinclude -c main.c unit.c", {"main.o", "unit.o"}).bypass,
-            Bypass::multiple_sources);
-  for (const char* call : {"main.o unit.o -o program && ./program",
-                           "-Iinclude main.c unit.c -o program && ./program"}) {
-    box.must("rm -f program && nvcc-lite " + compiler + ' ' + call);
-  }
-  EXPECT_EQ(box.counters().get(Bypass::linking), 2);
   for (const char* call : {"--version", "-E -Iinclude unit.c", "-Iinclude -MM unit.c"}) {
     compare(call, {});
   }

@@ -237,7 +237,7 @@ TEST_F(Planning, AMacroGetsNvccsValue) {
   EXPECT_NE(ours.images.at(0).text, first);
 }
 
-TEST_F(Planning, AFlagThatTheProfileAddsCountsAndAnUnknownOneGoesToNvcc) {
+TEST_F(Planning, AFlagThatTheProfileAddsCountsAndWithAnUnknownOneNvccItselfRuns) {
   use_toolkit_of_links();
   const Call call{cubin, "u.cubin"};
   launch(call.arguments);
@@ -245,8 +245,9 @@ TEST_F(Planning, AFlagThatTheProfileAddsCountsAndAnUnknownOneGoesToNvcc) {
   compiles(call);
   EXPECT_EQ(ran(record, "ptxas"), 1);
   box.must("echo 'CUDAFE_FLAGS += --no_wrap_diagnostics' >> toolkit/bin/nvcc.profile");
-  bypasses(call, Bypass::unknown_flag);
-  EXPECT_EQ(record.detail, "--no_wrap_diagnostics");
+  compiles_then_hits(call);
+  EXPECT_THAT(box.journal().rbegin()[1].causes,
+              ::testing::Contains(HasSubstr("--no_wrap_diagnostics")));
   EXPECT_TRUE(ours.bytes);
 }
 
@@ -284,12 +285,12 @@ TEST_F(Flags, AScriptOrALauncherInPlaceOfTheCompiler) {
   box.must("chmod +x bin/nvcc");
   const std::string real = compiler();
   nvcc = box.path("bin/nvcc");
-  bypasses({cubin, "u.cubin"}, Bypass::other_compiler);
+  compiles_then_hits({cubin, "u.cubin"});
   EXPECT_THAT(ours.images.at(0).text, HasSubstr("wrapped"));
 
   nvcc = "env";
   host.clear();
-  bypasses({real + cubin, "u.cubin"}, Bypass::other_compiler);
+  compiles_then_hits({real + cubin, "u.cubin"});
   EXPECT_TRUE(ours.bytes);
 }
 
@@ -304,7 +305,7 @@ TEST_F(Flags, AScriptThatOnlyForwardsSharesItsCompilersResults) {
   EXPECT_THAT(box.must("nvcc-lite doctor bin/cuda-compiler").out, HasSubstr("No problems found"));
 
   box.edit(nvcc, "exec", "export NVCC_APPEND_FLAGS=-Dscale=wrapped\nexec");
-  bypasses(call, Bypass::other_compiler);
+  compiles_then_hits(call);
   EXPECT_THAT(ours.images.at(0).text, HasSubstr("wrapped"));
 }
 

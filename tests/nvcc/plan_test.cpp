@@ -29,7 +29,7 @@ TEST(NvccOptions, EffectsAgreeWithAritiesAndReasons) {
     SCOPED_TRACE(option.long_name);
     EXPECT_EQ(option.effect == refused, option.reason != Bypass::unknown_flag);
     EXPECT_NE(option.effect, input);
-    if (option.effect != plain && option.effect != unkeyed && option.effect != refused) {
+    if (!has(std::array{plain, unkeyed, opaque, refused}, option.effect)) {
       EXPECT_EQ(option.arity == Arity::none,
                 option.effect == compile || option.effect == dependencies);
     }
@@ -60,7 +60,8 @@ TEST(HostOptions, NoNameIsHiddenByAnEarlierOneAndBothSpellingsAgree) {
       EXPECT_EQ(all_words(*flags), (Words{name, "value"}));
       EXPECT_EQ(flags->front().effect, row.effect);
     }
-    EXPECT_FALSE(read_host_flags({name})) << name;
+    const Result<HostFlags> without_value = read_host_flags({name});
+    EXPECT_FALSE(without_value && check_understood(*without_value)) << name;
   }
 }
 

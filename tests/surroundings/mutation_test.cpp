@@ -54,8 +54,8 @@ TEST_P(Surroundings, ChangeNothingButWhatTheyChangeForTheCompiler) {
   const Counters counters = box.counters();
   const std::int64_t reused = counters.get(Outcome::hit) + counters.get(Outcome::steps_hit) +
                               counters.get(Outcome::partial);
-  // Only what the compiler rejects may go past the cache.
-  EXPECT_EQ(counters.get(Outcome::bypass), failures);
+  // Only links, and what the compiler rejects, may go past the cache.
+  EXPECT_LE(counters.get(Outcome::bypass) - counters.get(Bypass::linking), failures);
   EXPECT_TRUE(reused > 0 || failures > count / 2);
   std::cout << "totals: mutations=" << count << " differences=" << differences
             << " rejected=" << failures << " whole=" << counters.get(Outcome::hit)

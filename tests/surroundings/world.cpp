@@ -48,6 +48,7 @@ World::World(const Sandbox& box, std::string compiler, std::uint32_t seed)
   add_file_dials();
   add_command_dials();
   add_configuration_dial();
+  add_kind_dials();
   for (Dial& dial : dials_) {
     turn(dial, 0);
   }
@@ -99,6 +100,27 @@ void World::add_command_dials() {
   add(variable,
       {"", "CPATH=$top/c", "C_INCLUDE_PATH=$top/c CPLUS_INCLUDE_PATH=$top/c", "PWD=/proc/self/cwd",
        "UNREAD=1", "LC_ALL=C.UTF-8", nvcc ? "NVCC_APPEND_FLAGS=-DLEVEL=3" : "SOURCE_DATE_EPOCH=1"});
+}
+
+// Calls that are cached whole, taken apart, or handed on by a wrapper.
+void World::add_kind_dials() {
+  box_.write("bin/launch", "#!/bin/bash\n\"$@\" $ADDED\n");
+  box_.must("chmod +x bin/launch");
+  dials_.push_back({Dial::Kind::wrapper, {"", box_.path("bin/launch")}});
+  dials_.push_back({Dial::Kind::variable, {"", "ADDED=-O1"}});
+  if (compiler_ == "nvcc") {
+    return;
+  }
+  const bool clang = compiler_.starts_with("clang");
+  dials_.push_back({Dial::Kind::action,
+                    {"-c", "-shared -fPIC", "-S", "-c -g -gsplit-dwarf", "-c -fstack-usage",
+                     "-c -Wp,-MMD,$out/more.d", "-c -frecord-gcc-switches",
+                     clang ? "-c -fprofile-instr-generate -fcoverage-mapping"
+                           : "-c --coverage -frandom-seed=1"}});
+  if (!clang) {
+    dials_.push_back(
+        {Dial::Kind::files, {"rm -f a/value.h.gch", compiler_ + " v2/value.h -o a/value.h.gch"}});
+  }
 }
 
 // A private clang reads the configuration files beside it. gcc gets a folder for a specs file, and
@@ -177,11 +199,12 @@ std::string World::command(const std::string& launcher) const {
                             : launcher.empty()
                                 ? " -arch=sm_80 -Xcudafe --orig_src_path_name=unit.cu"
                                 : " -arch=sm_80";
+  const std::string front = launcher + ' ' + chosen(wrapper);
   const std::string program = contains(program_, "LAUNCHER")
-                                  ? replace_all(program_, "LAUNCHER", launcher)
-                                  : launcher + ' ' + program_;
+                                  ? replace_all(program_, "LAUNCHER", front)
+                                  : front + ' ' + program_;
   return chosen(folder) + "; env " + chosen(variable) + program + extra + ' ' + chosen(flags) +
-         "-c $top/" + source_ + " -o $out/unit.o";
+         (compiler_ == "nvcc" ? "-c " : chosen(action)) + "$top/" + source_ + " -o $out/unit.o";
 }
 
 } // namespace nvcc_lite::testing

@@ -22,7 +22,7 @@ public:
 private:
   // One thing that can vary: each choice is a piece of the command, or a command that sets it up.
   struct Dial {
-    enum class Kind : std::uint8_t { files, variable, flags, folder };
+    enum class Kind : std::uint8_t { files, variable, flags, folder, wrapper, action };
 
     Kind kind;
     Words choices;
@@ -32,6 +32,7 @@ private:
   void add_file_dials();
   void add_command_dials();
   void add_configuration_dial();
+  void add_kind_dials();
   std::string turn(Dial& dial, std::size_t choice);
   std::string chosen(Dial::Kind kind) const;
 

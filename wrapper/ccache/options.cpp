@@ -43,7 +43,7 @@ constexpr auto rows = std::to_array<Option>({
     {"namespace", "NAMESPACE", text, anywhere, "namespace"},
     {"path", "PATH", text, safe_dirs, ""},
     {"pch_external_checksum", "PCH_EXTSUM", boolean, anywhere, "", "false"},
-    {"prefix_command", "PREFIX", text, safe_dirs, ""},
+    {"prefix_command", "PREFIX", text, safe_dirs, "prefix_command"},
     {"prefix_command_cpp", "PREFIX_CPP", text, safe_dirs, ""},
     {"read_only", "READONLY", boolean, anywhere, "read_only"},
     {"read_only_direct", "READONLY_DIRECT", boolean, anywhere, "", "false"},

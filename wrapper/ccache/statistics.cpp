@@ -39,6 +39,8 @@ Reason nearest_reason(Bypass bypass) {
     return {"bad_compiler_arguments", "Bad compiler arguments"};
   case Bypass::special_output:
     return {"output_to_stdout", "Output to stdout"};
+  case Bypass::disabled_in_source:
+    return {"disabled", "Ccache disabled"};
   case Bypass::compile_failed:
     return {"compile_failed", "Compilation failed"};
   case Bypass::verify_differed:

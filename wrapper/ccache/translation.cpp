@@ -34,6 +34,9 @@ std::string native_value(std::string_view key, std::string value, const std::str
   if (key == "max_size") {
     return std::to_string(parse_cache_size(value));
   }
+  if (const Words prefix = split(value); key == "prefix_command") {
+    return prefix.empty() || file_name(prefix.back()) == "nvcc-lite" ? "" : value;
+  }
   if (key == "base_dir") {
     return choose_base_dir(value, folder);
   }
@@ -58,11 +61,8 @@ std::string native_value(std::string_view key, std::string value, const std::str
 
 // What a user would miss if the setting were ignored in silence; empty if nothing.
 std::string_view lost_effect(std::string_view key, const std::string& value) {
-  if (key == "prefix_command" || key == "prefix_command_cpp") {
-    const Words prefix = split(value);
-    return prefix.empty() || file_name(prefix.back()) == "nvcc-lite"
-               ? ""
-               : "the compiler runs on this machine, with no prefix";
+  if (key == "prefix_command_cpp" && !value.empty()) {
+    return "the preprocessor runs with no prefix";
   }
   if (key == "remote_only" && value == "true") {
     return "results are kept in the local cache too";
@@ -85,6 +85,8 @@ void translate_setting(Config& config, const Assignment& setting, const Environm
         "true") { // After read_only, in the order of the keys.
       config.apply({"read_only", "true", setting.origin});
     }
+  } else if (setting.key == "sloppiness" && has(split(setting.value, ", "), "random_seed")) {
+    config.apply({"hash_random_seed", "false", setting.origin});
   } else if (!option->native.empty() && !(setting.key == "log_file" && setting.value == "syslog")) {
     try {
       config.apply({std::string(option->native),

@@ -1,12 +1,17 @@
 #include "wrapper/commands/doctor.h"
 
+#include "common/journal.h"
 #include "common/paths.h"
 #include "common/programs.h"
+#include "wrapper/client.h"
 #include "wrapper/commands/daemon_replies.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/shim.h"
 
+#include <sys/stat.h>
+
 #include <array>
+#include <filesystem>
 
 namespace nvcc_lite {
 namespace {
@@ -76,6 +81,47 @@ Findings check_through_daemon(const Request& request) {
   }
 }
 
+// The newest object below `folder`, as far as a short search finds.
+std::optional<std::pair<std::string, double>> newest_object(const std::string& folder) {
+  namespace fs = std::filesystem;
+  constexpr unsigned max_entries = 50'000;
+  std::optional<std::pair<std::string, double>> newest;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied,
+                                         error);
+  for (unsigned count = 0; !error && entry != fs::end(entry) && count < max_entries;
+       entry.increment(error), ++count) {
+    const std::string path = entry->path();
+    if (file_name(path).starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (struct stat status{}; path.ends_with(".o") && stat(path.c_str(), &status) == 0) {
+      const auto time = static_cast<double>(status.st_mtime);
+      newest = newest && newest->second >= time ? newest : std::pair(path, time);
+    }
+  }
+  return newest;
+}
+
+// A recent object that no recorded call has made.
+Findings check_build(const Settings& settings, const std::string& folder) {
+  constexpr double recent_seconds = 24 * 3600;
+  const auto object = settings.stats ? newest_object(folder) : std::nullopt;
+  if (!object || object->second < static_cast<double>(std::time(nullptr)) - recent_seconds) {
+    return {};
+  }
+  const bool reached = std::ranges::any_of(
+      read_journal(CacheLayout(settings.cache_dir)), [&](const CompileRecord& call) {
+        return call.start + call.seconds + 2 >= object->second &&
+               (is_within(call.output, folder) || is_within(call.source, folder) ||
+                is_within(call.folder, folder));
+      });
+  if (reached) {
+    return {{"build", Level::ok, "the latest compiles below this folder reached nvcc-lite"}};
+  }
+  return {{"build", Level::problem, object->first + " was made without nvcc-lite",
+           "put `nvcc-lite run --` in front of the build's command, or set its launcher"}};
+}
+
 Section as_section(const Findings& findings) {
   constexpr std::array labels{"ok", "note", "PROBLEM"};
   Section section{"Findings"};
@@ -111,6 +157,8 @@ int run_doctor(const ConfigSources& sources, const std::string& compiler) {
         {"compiler", Level::problem, compiler + " was not found", "check the name and PATH"});
   }
   append(findings, check_through_daemon(request));
+  ask_running_daemon({Command::flush, {request.call.settings}});
+  append(findings, check_build(request.call.settings, folder));
 
   const auto problems = std::ranges::count(findings, Level::problem, &Finding::level);
   print(as_text({as_section(findings)}) + '\n' +

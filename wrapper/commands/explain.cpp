@@ -1,6 +1,7 @@
 #include "wrapper/commands/explain.h"
 
 #include "common/journal.h"
+#include "wrapper/commands/build.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/daemon_replies.h"
 #include "wrapper/commands/format.h"
@@ -95,11 +96,12 @@ std::string phrase(const std::vector<StepRecord>& steps) {
   return name == "host" ? "the host compile" : name + which;
 }
 
-std::string steps_from(const CompileRecord& call, StepSource source) {
+std::string steps_from(const CompileRecord& call, StepSource source,
+                       const std::string& worker = "") {
   Words names;
   std::map<std::string, std::vector<StepRecord>> by_name;
   for (const StepRecord& step : call.steps) {
-    if (step.source == source) {
+    if (step.source == source && step.worker == worker) {
       append_new(names, step.name);
       by_name[step.name].push_back(step);
     }
@@ -146,6 +148,16 @@ std::string bypass_of(const CompileRecord& call) {
                             (call.detail.empty() ? "" : " (" + call.detail + ')');
 }
 
+// As a shell would take it.
+std::string as_command(Words words) {
+  for (std::string& word : words) {
+    if (word.empty() || word.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") != std::string::npos) {
+      word = '\'' + replace_all(word, "'", "'\\''") + '\'';
+    }
+  }
+  return join(words, " ");
+}
+
 // A call may be bypassed before its source is known, and so may be the one that is asked about.
 std::string unnamed_bypass_after(const Calls& journal, double time) {
   constexpr std::array no_compiles{Bypass::not_compiling, Bypass::linking, Bypass::preprocessing};
@@ -160,7 +172,7 @@ std::string unnamed_bypass_after(const Calls& journal, double time) {
 
 Section explanation(const CompileRecord& call, const Words& other_outputs,
                     const std::string& later) {
-  Section section{shortened(call.source) +
+  Section section{shortened(call.source.empty() ? call.compiler : call.source) +
                   (call.output.empty() ? "" : " -> " + shortened(call.output))};
   const auto add = [&](const char* label, const std::string& text) {
     if (!text.empty()) {
@@ -172,7 +184,23 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   for (const std::string& cause : call.causes) {
     add(section.rows.size() == 1 ? "Why" : "", cause);
   }
+  add("Command", as_command(call.command));
+  section.rows.insert(section.rows.end(), call.folder.empty() ? 0 : 1, {"Folder", call.folder});
   add("Ran", steps_from(call, StepSource::ran));
+  std::map<std::string, StepRecord> by_worker;
+  for (const StepRecord& step : call.steps) {
+    by_worker[step.worker].sent_bytes += step.sent_bytes;
+    by_worker[step.worker].received_bytes += step.received_bytes;
+  }
+  by_worker.erase("");
+  for (const auto& [worker, sum] : by_worker) {
+    add("Remote", steps_from(call, StepSource::ran, worker) + " on " + worker + "; sent " +
+                      format_size(sum.sent_bytes) + ", received " +
+                      format_size(sum.received_bytes));
+  }
+  for (const std::string& why : call.not_sent) {
+    add("Not remote", why);
+  }
   const std::string unchanged = steps_from(call, StepSource::fingerprint);
   add("Reused", unchanged.empty() ? "" : unchanged + ", since the device code did not change");
   add("Reused", steps_from(call, StepSource::cached));
@@ -200,6 +228,16 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
 }
 
 } // namespace
+
+void explain_bypasses(const Settings& settings) {
+  std::vector<Section> sections;
+  for (const CompileRecord& call : last_build(read_recent_calls(settings))) {
+    if (call.bypass) {
+      sections.push_back(explanation(call, {}, ""));
+    }
+  }
+  print(sections.empty() ? "No call of the last build was bypassed.\n" : as_text(sections));
+}
 
 void explain_file(const Settings& settings, const std::string& name, bool with_keys) {
   const Calls journal = read_recent_calls(settings);

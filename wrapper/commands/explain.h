@@ -9,4 +9,7 @@ namespace nvcc_lite {
 // that was compiled last. Throws if it names no file of the journal, or several.
 void explain_file(const Settings& settings, const std::string& name, bool with_keys);
 
+// Each call of the last build that ran through the real compiler.
+void explain_bypasses(const Settings& settings);
+
 } // namespace nvcc_lite

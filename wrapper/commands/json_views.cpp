@@ -57,6 +57,8 @@ json facts_of(const CompileRecord& call) {
           {"bypass", call.bypass ? name_of(*call.bypass) : ""},
           {"bypass_meaning", call.bypass ? describe(*call.bypass) : ""},
           {"detail", call.detail},
+          {"command", call.command},
+          {"folder", call.folder},
           {"route", name_of(call.route)},
           {"route_reason", call.route_reason},
           {"causes", call.causes},
@@ -76,7 +78,7 @@ json page_call(const Build& build, std::size_t index) {
     const StepRecord& step = call.steps[at];
     steps.push_back({step.name, step.arch, name_of(step.source), micros(step.start),
                      micros(step.seconds), micros(step.cpu_seconds), step.peak_bytes,
-                     lanes.steps[at]});
+                     lanes.steps[at], step.worker, step.sent_bytes, step.received_bytes});
   }
   return object;
 }
@@ -105,7 +107,8 @@ void add_slices(json& events, const Build& build, std::size_t index) {
       const std::string title(trim(step.name + ' ' + step.arch));
       const json facts{{"source", call.source},
                        {"cpu_seconds", step.cpu_seconds},
-                       {"peak_bytes", step.peak_bytes}};
+                       {"peak_bytes", step.peak_bytes},
+                       {"worker", step.worker}};
       events
           .emplace_back(
               slice(Track::steps, lanes.steps[at], start + step.start, step.seconds, title))

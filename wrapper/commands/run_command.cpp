@@ -1,61 +1,20 @@
 #include "wrapper/commands/run_command.h"
 
-#include "common/files.h"
-#include "common/paths.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/counted_since.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/commands/tallies.h"
-#include "wrapper/preload/hand_over.h"
+#include "wrapper/preloading.h"
 #include "wrapper/shim.h"
 
 #include <spawn.h>
 #include <sys/wait.h>
 
 #include <csignal>
-#include <filesystem>
+#include <system_error>
 
 namespace nvcc_lite {
 namespace {
-
-constexpr std::string_view library_name = "nvcc-lite-run.so";
-constexpr const char* preload_separators = ": ";
-
-// A program that is built with AddressSanitizer refuses to start behind any preloaded library.
-constexpr std::string_view asan_option = "verify_asan_link_order=0";
-
-std::string library_path(const Settings& settings) {
-  std::string path = std::string(folder_of(daemon_executable())).append(library_name);
-  if (!is_regular_file(path)) {
-    throw std::runtime_error(path + " is missing (install nvcc-lite again)");
-  }
-  if (path.find_first_of(preload_separators) == path.npos) {
-    return path;
-  }
-  // LD_PRELOAD has no quoting.
-  std::string copy = absolute_in(private_folder(settings.runtime_dir), library_name);
-  replace_file(copy, read_file(path).value_or(""), 0700);
-  return copy;
-}
-
-Environment with_library(Environment environment, const Settings& settings) {
-  const auto add = [&](const char* variable, std::string_view item) {
-    const std::string before = environment.get(variable);
-    environment.set(variable, (before.empty() ? "" : before + ':').append(item));
-  };
-  add("LD_PRELOAD", library_path(settings));
-  add("ASAN_OPTIONS", asan_option);
-  environment.set(run_variable, std::filesystem::read_symlink("/proc/self/exe").native());
-  return environment;
-}
-
-void remove_item(const char* variable, const char* separators, std::string_view name) {
-  const char* value = std::getenv(variable);
-  Words items = split(value == nullptr ? "" : value, separators);
-  if (std::erase_if(items, [&](const std::string& item) { return file_name(item) == name; }) > 0) {
-    items.empty() ? unsetenv(variable) : setenv(variable, join(items, ":").c_str(), 1);
-  }
-}
 
 // The terminal sends Ctrl-C to the build by itself. A signal that is sent to this process alone,
 // as by a CI job's time-out, is passed on.
@@ -124,7 +83,7 @@ std::string summary(const Counters& counters, const Settings& settings) {
 
 int run_build(const ConfigSources& sources, const Words& command) {
   const Settings settings = sources.salvage().config.settings;
-  const Environment environment = with_library(sources.environment, settings);
+  const Environment environment = with_hand_over(sources.environment, settings);
   const Counters before = counters_now(settings);
   int status = 0;
   try {
@@ -135,14 +94,6 @@ int run_build(const ConfigSources& sources, const Words& command) {
   }
   say(summary(counted_since(counters_now(settings), before), settings));
   return status;
-}
-
-void leave_build_run() {
-  if (std::getenv(run_variable) != nullptr) {
-    unsetenv(run_variable);
-    remove_item("LD_PRELOAD", preload_separators, library_name);
-    remove_item("ASAN_OPTIONS", ":", asan_option);
-  }
 }
 
 } // namespace nvcc_lite

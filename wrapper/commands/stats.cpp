@@ -90,6 +90,21 @@ Section remote_section(const Counters& counters) {
   return section;
 }
 
+Section execution_section(const Counters& counters) {
+  Section section{"Remote execution"};
+  const auto bytes = [&](Event event) {
+    return format_size(static_cast<std::uint64_t>(counters.get(event)));
+  };
+  add_unless_zero(section, "Steps", counters.get(Event::execution_step), "ran on workers");
+  add_unless_zero(section, "Failures", counters.get(Event::execution_failure),
+                  "ran here instead; see nvcc-lite doctor");
+  if (counters.get(Event::execution_sent) != 0) {
+    section.rows.push_back({"Sent", bytes(Event::execution_sent)});
+    section.rows.push_back({"Received", bytes(Event::execution_received)});
+  }
+  return section;
+}
+
 Section events_section(const Counters& counters) {
   Section section{"Events"};
   add_unless_zero(section, "Damaged entries", counters.get(Event::damaged_entry), "not used");
@@ -124,6 +139,7 @@ std::vector<Section> all_sections(const Statistics& statistics, const Settings& 
           bypasses_section(counters),
           verify_section(counters),
           remote_section(counters),
+          execution_section(counters),
           events_section(counters),
           cache_section(statistics, settings)};
 }

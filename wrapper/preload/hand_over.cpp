@@ -1,5 +1,6 @@
-// The library that `nvcc-lite run` preloads. In a compiler, it runs the shim in the compiler's
-// place before main begins. It does nothing in any other program, and replaces no function.
+// The library that is preloaded into a build under `nvcc-lite run`, and into a wrapper. In a
+// compiler, it runs the shim in the compiler's place before main begins. It does nothing in any
+// other program, and replaces no function.
 //
 // Links on PATH would miss a compiler that is named by its full path, and a launcher variable
 // misses a build that is configured already.
@@ -44,6 +45,10 @@ bool is_compiler(const char* name) {
   // In a script, the first argument is the interpreter. The compiler that it calls is handed over.
   if (shim == nullptr || path == nullptr || count < 1 || std::strchr(path, '/') == nullptr ||
       std::strcmp(file_name(path), file_name(arguments[0])) != 0) {
+    return;
+  }
+  if (const char* exempt = std::getenv(exempt_variable);
+      exempt != nullptr && std::strcmp(exempt, path) == 0) {
     return;
   }
   // Meson and many projects put any cache that they find in front. The shim takes its place.

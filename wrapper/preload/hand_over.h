@@ -1,9 +1,11 @@
-// What `nvcc-lite run` and its preloaded library agree on.
+// What the shim and its preloaded library agree on.
 #pragma once
 
 namespace nvcc_lite {
 
 // Holds the shim's path. The shim removes it, so the real compiler is not handed over again.
 inline constexpr const char* run_variable = "NVCC_LITE_RUN";
+// The path of a wrapper that has a compiler's name, and has been to the shim already.
+inline constexpr const char* exempt_variable = "NVCC_LITE_EXEMPT";
 
 } // namespace nvcc_lite

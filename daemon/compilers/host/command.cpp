@@ -1,5 +1,6 @@
 #include "compilers/host/command.h"
 
+#include "compilers/host/steps.h"
 #include "compilers/shared/command_key.h"
 #include "compilers/shared/options_file.h"
 
@@ -27,16 +28,9 @@ Result<Words> expand_response_files(const Invocation& call) {
 }
 
 Status check_language(const GccCommand& command) {
-  std::string chosen = "none";
-  for (const HostFlag& flag : command.flags) {
-    if (flag.effect == input) {
-      break;
-    }
-    chosen = flag.effect == language ? flag.value : chosen;
-  }
+  const std::string chosen = command.chosen_language();
   const std::string_view extension = extension_of(command.source);
-  if (chosen.ends_with("-header") ||
-      (chosen == "none" && is_one_of(extension, {".h", ".hh", ".hpp", ".hxx"}))) {
+  if (command.is_header()) {
     return Failure{Bypass::precompiled_header, command.source};
   }
   const bool known =
@@ -95,18 +89,46 @@ Result<GccCommand> read_gcc_command(const Invocation& call) {
       flag.value = relative_to_base(call, flag.value);
     }
   }
-  const Words sources = values_of(command.flags, input);
-  if (sources.empty() || values_of(command.flags, compile).empty()) {
-    return Failure{sources.empty() ? Bypass::not_compiling : Bypass::linking};
+  return command;
+}
+
+std::string GccCommand::chosen_language() const {
+  std::string chosen = "none";
+  for (const HostFlag& flag : flags) {
+    if (flag.effect == input) {
+      break;
+    }
+    chosen = flag.effect == language ? flag.value : chosen;
   }
+  return chosen;
+}
+
+bool GccCommand::is_header() const {
+  const std::string chosen = chosen_language();
+  return chosen == "none" ? is_one_of(extension_of(source), {".h", ".hh", ".hpp", ".hxx"})
+                          : chosen.ends_with("-header");
+}
+
+Status GccCommand::understand() {
+  const Words sources = values_of(flags, input);
+  if (sources.empty()) {
+    return Failure{Bypass::not_compiling};
+  }
+  source = sources[0];
+  const Words others = words_of(flags, {opaque});
+  if (values_of(flags, compile).empty() && !has(others, "-S") && !has(others, "-fsyntax-only") &&
+      !is_header()) {
+    return Failure{Bypass::linking};
+  }
+  // A flag that is not known may have taken a word for its value.
+  TRY(check_understood(flags));
   if (sources.size() > 1) {
     return Failure{Bypass::multiple_sources};
   }
-  command.source = sources[0];
-  TRY(check_language(command));
-  TRY_LET(outputs, outputs_of(command));
-  command.outputs = std::move(outputs);
-  return command;
+  TRY(check_language(*this));
+  TRY_LET(found, outputs_of(*this));
+  outputs = std::move(found);
+  return Done();
 }
 
 Words GccCommand::arguments() const {
@@ -129,8 +151,11 @@ KeyedCommand GccCommand::key(const Invocation& call) const {
     } else if (flag.effect == forced_header || flag.effect == input) {
       key.add_file(flag.effect == input ? "source" : flag.name, flag.value);
     } else if (has(std::array{plain, positions, macro, language}, flag.effect)) {
-      key.add_flag(join(flag.words(), " "));
+      key.add_flag(is_ignored_seed(flag, call) ? "-frandom-seed" : join(flag.words(), " "));
     }
+  }
+  if (!call.settings.prefix_command.empty()) {
+    key.add("prefix", call.settings.prefix_command);
   }
   if (outputs.depfile && !outputs.depfile->system_headers) {
     key.add_flag("-MMD");

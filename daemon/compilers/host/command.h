@@ -1,8 +1,8 @@
-// A gcc or clang command line that compiles one C or C++ source to an object.
+// A gcc or clang command line that names sources.
 #pragma once
 
 #include "compilers/host/flags.h"
-#include "compilers/shared/outputs.h"
+#include "compilers/shared/driver.h"
 
 namespace nvcc_lite {
 
@@ -10,6 +10,12 @@ struct GccCommand {
   HostFlags flags{}; // With base_dir applied. The source is among them, since -x acts by position.
   std::string source{};
   Outputs outputs{};
+
+  // Finds the source and the outputs. Fails unless the call can be taken apart into steps.
+  Status understand();
+
+  std::string chosen_language() const; // By -x, or "none".
+  bool is_header() const;
 
   // What is passed on to the compiler: all but the outputs and -c.
   Words arguments() const;

@@ -1,6 +1,7 @@
 #include "compilers/host/driver.h"
 
 #include "compilers/host/command.h"
+#include "compilers/host/other_ways.h"
 #include "compilers/host/steps.h"
 #include "compilers/shared/elf.h"
 #include "compilers/shared/failures.h"
@@ -19,6 +20,7 @@ struct Sources {
     std::vector<const Outline*> all{&command_line};
     Hasher code;
     Hasher bytes;
+    std::map<Digest, std::uint64_t> inodes;
     reads_clock = command_line.reads_clock;
     for (const TextFile& file : text.files) {
       if (const auto facts =
@@ -30,6 +32,10 @@ struct Sources {
         bytes.update(facts->contents);
         changes_target |= outline.changes_target && !file.system;
         reads_clock |= outline.reads_clock;
+        // Whether two equal files are one for #pragma once depends on their times and inodes.
+        const auto inode = inodes.try_emplace(facts->contents, facts->stat.inode).first->second;
+        needs_these_files |=
+            outline.compares_times || (inode != facts->stat.inode && facts->stat.size > 0);
       }
     }
     code.update(digest_of_used_macros(all));
@@ -45,7 +51,14 @@ struct Sources {
   Digest contents;
   bool changes_target = false; // Then the compile may take branches that the preprocessor did not.
   bool reads_clock = false;
+  bool needs_these_files = false; // Copies might not do.
 };
+
+// In no time zone does the date change within one of these.
+std::time_t date_period() {
+  constexpr std::time_t quarter_hour = 900;
+  return std::time(nullptr) / quarter_hour;
+}
 
 class GccDriver : public Driver {
 public:
@@ -54,6 +67,13 @@ public:
   Result<UnitFiles> parse() override {
     TRY_LET(command, read_gcc_command(call_));
     command_ = std::move(command);
+    TRY(command_.understand());
+    // The preprocessor would find the precompiled header too, but only after a miss.
+    for (const std::string& header : values_of(command_.flags, HostEffect::forced_header)) {
+      if (FileStat::of(absolute_in(call_.folder, header + ".gch")).kind != FileStat::Kind::absent) {
+        return Failure{Bypass::precompiled_header, header + ".gch"};
+      }
+    }
     return UnitFiles{command_.source, command_.outputs};
   }
 
@@ -63,13 +83,14 @@ public:
     TRY_LET(compiler,
             probe_host_compiler(shop_, call_.arguments[0], command_.flags, command_.source));
     compiler_ = std::move(compiler);
+    const std::time_t period = date_period();
     TRY_LET(pass, preprocess());
     std::string literals;
     const TextSummary text =
         summarize(pass.output("text.ii").map().text(), TextKind::sample, &literals);
     Built built{.evidence = {.macros = macro_definitions(command_.flags),
                              .fixed_places = compiler_.builtin_folders}};
-    append(built.evidence.fixed_places, compiler_.files);
+    append(built.evidence.fixed_places, compiler_.tool.files);
     built.evidence.add(text, results.command().roots.named_in(literals));
     dependencies_ = parse_depfile(pass.output("deps").read());
 
@@ -81,6 +102,7 @@ public:
                              positions ? std::optional(results.command().paths()) : std::nullopt);
     append(step.arguments, unkeyed(listing_flags()));
     step.outputs.emplace_back("deps");
+    step.stays_here |= sources.needs_these_files || (sources.reads_clock && text.shows_clock);
     step.layout = layout_of(text, Layout::Quoting::whole_files);
     step.inputs["the text"] = input_of(text, positions || !call_.settings.cutoffs, nullptr);
     step.inputs["the preprocessor"] = {"its diagnostics", Digest::of(pass.diagnostics.err)};
@@ -91,9 +113,25 @@ public:
     step.inputs["the files"] =
         whole_files ? Input{"bytes", sources.contents} : Input{"outlines", sources.outlines};
 
-    const Result<StepResult> made = shop_.steps.find_or_make(step, {shop_.stop}, [&] {
-      return compile(step, !(sources.reads_clock && text.shows_clock));
-    });
+    // Behind a prefix, the compile is not watched. These may read what the preprocessor did not.
+    const Words prefix = sources.changes_target || text.includes_binary
+                             ? Words()
+                             : split(call_.settings.prefix_command);
+    if (!prefix.empty()) {
+      step.inputs["the prefix"] = {"its words", Digest::of(encode(prefix))};
+    }
+    // The compile reads the clock again, and has to find the date that is in the text.
+    const auto is_repeatable = [&] {
+      return !sources.reads_clock || !text.shows_clock ||
+             (!compiler_.is_clang() && call_.environment.find("SOURCE_DATE_EPOCH")) ||
+             (!text.shows_time && date_period() == period);
+    };
+    const Result<StepResult> made =
+        shop_.steps.find_or_make(step, {shop_.stop}, [&]() -> Result<StepResult> {
+          TRY_LET(result, compile(step, prefix));
+          result.storable &= is_repeatable();
+          return std::move(result);
+        });
     if (!made) {
       return about_the_code(sources.changes_target ? without_rejection(made.failure())
                                                    : made.failure());
@@ -122,9 +160,18 @@ public:
     return plain;
   }
 
-  DepfileStyle depfile_style(const Product& product) const override {
-    return decode<DepfileStyle>(product.notes);
+  Status deliver(Product product, Reply& reply) const override {
+    TRY(add_depfile(reply, {command_.source, command_.outputs}, product.dependencies,
+                    decode<DepfileStyle>(product.notes)));
+    reply.files.push_back({command_.outputs.file, std::move(product.bytes)});
+    return Done();
   }
+
+  std::optional<WholeCall> as_whole_call(Bypass reason) const override {
+    return whole_gcc_call(call_, command_, reason);
+  }
+
+  std::optional<CallParts> as_parts() const override { return split_gcc_call(call_, command_); }
 
   Status complete_rejection(Reply& reply) const override {
     if (compiler_.is_clang() || has_flag(command_.flags, {"-pipe"})) {
@@ -162,12 +209,26 @@ private:
     return pass;
   }
 
-  Result<StepResult> compile(const Step& step, bool repeatable) {
+  Result<StepResult> run_behind(const Words& prefix, Step step) {
+    const auto program = shop_.inputs.find_program(prefix[0], call_.environment.get("PATH"));
+    if (!program) {
+      return Failure{Bypass::internal_error, "prefix_command: " + prefix[0] + " is not found"};
+    }
+    step.arguments.emplace(step.arguments.begin(), std::exchange(step.tool.path, *program));
+    step.arguments.insert(step.arguments.begin(), prefix.begin() + 1, prefix.end());
+    step.locality = Locality::reference;
     TRY_LET(result, shop_.steps.run(step, {shop_.stop}));
+    result.storable = shop_.inputs.discoveries_hold();
+    return std::move(result);
+  }
+
+  Result<StepResult> compile(const Step& step, const Words& prefix) {
+    TRY_LET(result,
+            prefix.empty() ? shop_.steps.run(step, {shop_.stop}) : run_behind(prefix, step));
     dependencies_ = parse_depfile(result.output("deps").read());
     result.outputs.erase("deps");
     result.shows_positions = names_a_position(compiler_, result);
-    result.storable &= repeatable;
+
     return std::move(result);
   }
 

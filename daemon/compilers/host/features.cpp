@@ -29,7 +29,7 @@ constexpr std::string_view plain_features = R"(
   color-diagnostics ansi-escape-codes caret-diagnostics show-* message-length max-errors error-limit
   macro-backtrace-limit pretty-templates track-macro-expansion tabstop canonical-system-headers
   file-prefix-map debug-prefix-map macro-prefix-map debug-types-section eliminate-unused-debug-*
-  conserve-stack allow-store-data-races
+  conserve-stack  crash-diagnostics-dir crash-diagnostics allow-store-data-races
   standalone-debug limit-debug-info emit-struct-debug-* emit-class-debug-always integrated-as
 )";
 

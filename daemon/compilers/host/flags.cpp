@@ -30,34 +30,72 @@ constexpr std::array<HostFlagRow, 17> with_values{{
 }};
 
 std::optional<Bypass> refusal_of(std::string_view word) {
-  if (is_one_of(word, {"-E", "-M", "-MM", "-fsyntax-only"})) {
+  if (is_one_of(word,
+                {"-E", "-M", "-MM", "--preprocess", "--dependencies", "--user-dependencies"})) {
     return Bypass::preprocessing;
   }
-  if (is_one_of(word, {"--version", "-v", "-V", "-###", "-S"}) ||
-      starts_with_any(word, {"--help", "--target-help", "-print-", "--print-", "-dump"})) {
+  if (is_one_of(word, {"--version", "-v", "--verbose", "-V", "-###", "-dumpversion",
+                       "-dumpfullversion", "-dumpmachine", "-dumpspecs"}) ||
+      starts_with_any(word, {"--help", "--target-help", "-print-", "--print-"})) {
     return Bypass::not_compiling;
   }
   if (starts_with_any(word, {"-save-temps", "--save-temps"})) {
     return Bypass::keeps_intermediates;
   }
-  if (starts_with_any(word, {"-include-pch", "-fpch", "-fmodule", "-emit-pch", "--precompile"})) {
+  // The compilers share a folder of modules, or a server, which they change as they go.
+  if (starts_with_any(word, {"-fmodule", "--precompile"})) {
     return Bypass::precompiled_header;
   }
-  if (starts_with_any(word,
-                      {"-gsplit-dwarf", "--coverage", "-coverage", "-ftest-coverage",
-                       "-fprofile-arcs", "-fprofile-generate", "-fstack-usage", "-fdump-",
-                       "-ftime-", "-fcallgraph-info", "-fsave-optimization-record", "-fopt-info",
-                       "--serialize-diagnostics", "-MJ", "-aux-info", "-gen-"})) {
+  if (starts_with_any(word, {"-ftime-", "-fproc-stat", "-time"})) {
     return Bypass::side_output;
   }
-  if (starts_with_any(
-          word, {"-fprofile-use", "-fprofile-instr-use", "-fprofile-sample", "-fauto-profile",
-                 "-fbranch-probabilities", "-fplugin", "-fpass-plugin", "-specs", "--specs", "-B",
-                 "--config", "-fsanitize-blacklist", "-fsanitize-ignorelist", "-fsanitize-system",
-                 "-wrapper", "-fsanitize-coverage-", "--warning-suppression-mappings"})) {
-    return Bypass::hidden_input;
-  }
   return std::nullopt;
+}
+
+// The exceptions in families of flags that are known otherwise.
+bool has_files_of_its_own(std::string_view word) {
+  return starts_with_any(word,
+                         {"-gsplit-dwarf", "-gen-", "-fsanitize-blacklist", "-fsanitize-ignorelist",
+                          "-fsanitize-system", "-fsanitize-coverage-", "-include-pch",
+                          "-isystem-after", "-object"});
+}
+
+// These are opaque, and their value is the next word.
+bool takes_next_word(std::string_view word) {
+  return word.starts_with("-Xarch_") || is_one_of(word, {"-Xclang",
+                                                         "-mllvm",
+                                                         "-Xpreprocessor",
+                                                         "-Xcuda-ptxas",
+                                                         "-Xcuda-fatbinary",
+                                                         "-Xopenmp-target",
+                                                         "-Xanalyzer",
+                                                         "-include-pch",
+                                                         "-B",
+                                                         "-specs",
+                                                         "--specs",
+                                                         "--config",
+                                                         "-wrapper",
+                                                         "-MJ",
+                                                         "-aux-info",
+                                                         "--serialize-diagnostics",
+                                                         "-dumpbase",
+                                                         "-dumpbase-ext",
+                                                         "-dumpdir",
+                                                         "-iprefix",
+                                                         "-iwithprefix",
+                                                         "-iwithprefixbefore",
+                                                         "-imultilib",
+                                                         "-isystem-after",
+                                                         "-ivfsoverlay",
+                                                         "-cxx-isystem",
+                                                         "-arch",
+                                                         "-A",
+                                                         "-mthread-model",
+                                                         "-gcc-toolchain",
+                                                         "-resource-dir",
+                                                         "-fdebug-compilation-dir",
+                                                         "--include",
+                                                         "--output"});
 }
 
 bool is_known_assembler_flag(std::string_view word) {
@@ -67,6 +105,9 @@ bool is_known_assembler_flag(std::string_view word) {
 }
 
 std::optional<HostEffect> effect_of(std::string_view word) {
+  if (has_files_of_its_own(word)) {
+    return std::nullopt;
+  }
   if (word == "-c") {
     return compile;
   }
@@ -103,9 +144,10 @@ std::optional<HostEffect> effect_of(std::string_view word) {
       starts_with_any(word,
                       {"-W", "-O", "-std=", "--std=", "-stdlib=", "--param=", "--target=",
                        "--sysroot=", "--gcc-toolchain=", "-pedantic", "-static-", "-nostd"}) ||
-      is_one_of(word, {"-w", "-ansi", "-pthread", "-pipe", "-pg", "-p", "-undef", "-shared",
-                       "-static", "-rdynamic", "-pie", "-no-pie", "-s", "-nodefaultlibs",
-                       "-Qunused-arguments", "-no-canonical-prefixes", "-integrated-as"});
+      is_one_of(word,
+                {"-w", "-ansi", "-pthread", "-pipe", "-pg", "-p", "-undef", "-shared", "-static",
+                 "-rdynamic", "-pie", "-no-pie", "-s", "-nodefaultlibs", "-nostartfiles",
+                 "-Qunused-arguments", "-no-canonical-prefixes", "-integrated-as"});
   return known ? std::optional(plain) : std::nullopt;
 }
 
@@ -139,25 +181,26 @@ Result<HostFlags> read_host_flags(const Words& arguments) {
       flags.push_back({input, "", word});
     } else if (is_one_of(word, {"--param", "--sysroot", "-target"})) {
       flags.push_back({plain, (word == "-target" ? "--target" : word) + '=' + next()});
+    } else if (takes_next_word(word)) {
+      flags.push_back({opaque, word, next()});
+    } else if (is_one_of(word, {"-T", "-u", "-z"})) {
+      flags.push_back({plain, word, next()});
     } else if (word == "-Xassembler") {
       const std::string value = next();
-      const auto effect = contains(value, ",") ? std::nullopt : effect_of("-Wa," + value);
-      if (!effect || value.empty()) {
-        return Failure{Bypass::unknown_flag, join({word, value}, " ")};
-      }
-      flags.push_back({*effect, word, value});
-    } else if (row != with_values.end()) {
+      const bool is_simple = !value.empty() && !contains(value, ",");
+      flags.push_back(
+          {is_simple ? effect_of("-Wa," + value).value_or(opaque) : opaque, word, value});
+    } else if (row != with_values.end() && !has_files_of_its_own(word)) {
       const std::string value = word == row->name ? next() : word.substr(row->name.size());
-      const bool odd_folder =
-          row->effect == search_folder && starts_with_any(value, {"=", "$SYSROOT"});
-      if (value.empty() || odd_folder || (row->effect != plain && value.starts_with('-'))) {
-        return Failure{Bypass::unknown_flag, word};
+      const bool is_odd =
+          value.empty() || (row->effect != plain && value.starts_with('-')) ||
+          (row->effect == search_folder && starts_with_any(value, {"=", "$SYSROOT"}));
+      if (is_odd && row->effect > opaque) {
+        return Failure{Bypass::special_output, word};
       }
-      flags.push_back({row->effect, std::string(row->name), value});
-    } else if (const auto effect = effect_of(word)) {
-      flags.push_back({*effect, word});
+      flags.push_back({is_odd ? opaque : row->effect, std::string(row->name), value});
     } else {
-      return Failure{Bypass::unknown_flag, word};
+      flags.push_back({effect_of(word).value_or(opaque), word});
     }
   }
   return flags;
@@ -189,6 +232,12 @@ Words values_of(const HostFlags& flags, HostEffect effect) {
     }
   }
   return values;
+}
+
+Status check_understood(const HostFlags& flags) {
+  const auto found = std::ranges::find(flags, opaque, &HostFlag::effect);
+  return found == flags.end() ? Status(Done())
+                              : Failure{Bypass::unknown_flag, join(found->words(), " ")};
 }
 
 bool is_optimised(const HostFlags& flags) {

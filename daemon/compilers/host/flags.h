@@ -13,6 +13,7 @@ enum class HostEffect : std::uint8_t {
   macro,     // Acts only through the preprocessed text, as the next two do.
   search_folder,
   forced_header,
+  opaque, // It may read or write other files, or is not known. Only the whole call is cached.
   compile,
   language,
   output,
@@ -46,6 +47,8 @@ Result<HostFlags> read_host_flags(const Words& arguments);
 Words all_words(const HostFlags& flags);
 Words words_of(const HostFlags& flags, std::initializer_list<HostEffect> effects);
 Words values_of(const HostFlags& flags, HostEffect effect);
+// Fails for the first flag that is opaque.
+Status check_understood(const HostFlags& flags);
 bool is_optimised(const HostFlags& flags);
 bool has_flag(const HostFlags& flags, std::initializer_list<std::string_view> prefixes);
 

@@ -1,6 +1,7 @@
 #include "compilers/host/installation.h"
 
 #include "compilers/shared/command_key.h"
+#include "compilers/shared/identify.h"
 #include "compilers/shared/probe.h"
 #include "compilers/shared/step_kinds.h"
 
@@ -37,7 +38,8 @@ Result<HostCompiler> describe_run(const CacheUse& use, const std::string& path,
   read_report(result.diagnostics.err, compiler);
   for (const auto& [name, access] : result.accesses.looked) {
     if (access.looks.contents && !access.found_nothing()) {
-      compiler.files.push_back(name);
+      compiler.tool.files.push_back(name);
+      compiler.starts_scripts |= access.looks.run && !is_elf(name);
     }
   }
   return compiler;
@@ -83,7 +85,8 @@ Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string
                                  .add("compiler", compiler.tool.identity)
                                  .add("assembler", assembler.tool.identity)
                                  .digest();
-    append(compiler.files, assembler.files);
+    append(compiler.tool.files, assembler.tool.files);
+    compiler.starts_scripts |= assembler.starts_scripts;
   }
   return std::move(compiler);
 }

@@ -13,7 +13,7 @@ struct HostCompiler {
   std::string version{};
   Tool tool{};
   Words builtin_folders{};
-  Words files{}; // The driver, and what it starts, loads or reads.
+  bool starts_scripts = false;
 
   bool is_clang() const { return family == Family::clang; }
 };

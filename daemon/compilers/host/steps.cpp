@@ -18,8 +18,10 @@ Step host_step(StepKind kind, const HostCompiler& compiler, const HostFlags& fla
             keyed(steering_variables(call.environment))};
   for (const HostFlag& flag : flags) {
     // Without positions, a prefix map acts only through __FILE__.
-    if (has(std::array{plain, positions, language}, flag.effect) &&
-        (with_positions || !contains(flag.name, "prefix-map="))) {
+    if (is_ignored_seed(flag, call)) {
+      step.arguments.emplace_back(flag.name, "-frandom-seed");
+    } else if (has(std::array{plain, positions, language}, flag.effect) &&
+               (with_positions || !contains(flag.name, "prefix-map="))) {
       append(step.arguments, keyed(flag.words()));
     } else if (flag.effect == input) {
       step.arguments.emplace_back(flag.value, std::string(file_name(flag.value)));
@@ -28,12 +30,17 @@ Step host_step(StepKind kind, const HostCompiler& compiler, const HostFlags& fla
     }
     if (contains(flag.name, "=native")) {
       step.inputs["the processor"] = {"its features", processor_identity()};
+      step.stays_here = true;
     }
   }
   return step;
 }
 
 } // namespace
+
+bool is_ignored_seed(const HostFlag& flag, const Invocation& call) {
+  return !call.settings.hash_random_seed && flag.name.starts_with("-frandom-seed=");
+}
 
 bool shows_positions(const HostFlags& flags, const TextSummary& text) {
   return text.reads_positions || !values_of(flags, positions).empty();
@@ -56,6 +63,7 @@ Step compile_step(const HostCompiler& compiler, const HostFlags& flags, const In
   Step step = host_step(StepKind::host, compiler, flags, call, paths.has_value());
   append(step.arguments, {"-c", "-o", in_step_folder("object.o")});
   step.outputs = {"object.o"};
+  step.stays_here |= compiler.starts_scripts;
   if (paths) {
     step.inputs["the checkout"] = {"its paths", *paths};
   }

@@ -6,6 +6,8 @@
 
 namespace nvcc_lite {
 
+bool is_ignored_seed(const HostFlag& flag, const Invocation& call);
+
 // Whether lines, columns or paths reach the object.
 bool shows_positions(const HostFlags& flags, const TextSummary& text);
 

@@ -321,7 +321,7 @@ Result<Built> Build::run(Makeup makeup, bool system_headers) {
               binding(all),
               {.macros = macro_definitions(plan_.devices[0].pass.flags),
                .fixed_places = toolkit_.host.builtin_folders}};
-  append(built.evidence.fixed_places, toolkit_.host.files);
+  append(built.evidence.fixed_places, toolkit_.host.tool.files);
   append(built.evidence.fixed_places, toolkit_.files);
   built.evidence.fixed_places.push_back(toolkit_.include_folder.empty() ? "/"
                                                                         : toolkit_.include_folder);

@@ -1,5 +1,6 @@
 #include "compilers/nvcc/driver.h"
 
+#include "compilers/nvcc/args/other_ways.h"
 #include "compilers/nvcc/build.h"
 #include "compilers/nvcc/plan/gpus.h"
 #include "compilers/nvcc/plan/planner.h"
@@ -16,7 +17,9 @@ public:
 
   Result<UnitFiles> parse() override {
     TRY_LET(command, read_nvcc_command(call_.arguments, call_));
+    const Status understood = command.understand();
     planner_.emplace(shop_, std::move(command));
+    TRY(understood);
     return files();
   }
 
@@ -73,7 +76,20 @@ public:
     return plain_nvcc_run(call_, command(), ours);
   }
 
-  DepfileStyle depfile_style(const Product&) const override { return DepfileStyle::nvcc; }
+  Status deliver(Product product, Reply& reply) const override {
+    TRY(add_depfile(reply, files(), product.dependencies, DepfileStyle::nvcc));
+    reply.files.push_back({command().outputs.file, std::move(product.bytes)});
+    return Done();
+  }
+
+  std::optional<WholeCall> as_whole_call(Bypass /*reason*/) const override {
+    return planner_ && planner_->dropped().empty() ? whole_nvcc_call(call_, command())
+                                                   : std::nullopt;
+  }
+
+  std::optional<CallParts> as_parts() const override {
+    return planner_ ? split_nvcc_call(call_, command()) : std::nullopt;
+  }
 
   Status complete_rejection(Reply& reply) const override {
     return add_depfile(reply, files(), dependencies_, DepfileStyle::nvcc);

@@ -10,8 +10,8 @@ namespace {
 bool steers(std::string_view name) {
   return is_one_of(name, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH",
                           "GCC_EXEC_PREFIX", "GCC_COMPARE_DEBUG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
-                          "SOURCE_DATE_EPOCH", "SDKROOT", "INCLUDES", "SYSTEM_INCLUDES",
-                          "CUDAFE_FLAGS", "PTXAS_FLAGS", "CUDACC_FLAGS", "OPENCC_FLAGS"}) ||
+                          "SDKROOT", "INCLUDES", "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS",
+                          "CUDACC_FLAGS", "OPENCC_FLAGS"}) ||
          (starts_with_any(name, {"NVCC_", "NV_NVVM", "NVVM", "LIBNVVM", "CICC", "OCG", "CCC_",
                                  "CLANG_CONFIG", "CLANG_NO_", "PTXAS_", "LLVM_OVERRIDE"}) &&
           !name.starts_with("NVCC_LITE_") &&
@@ -23,7 +23,11 @@ bool steers(std::string_view name) {
 Words steering_variables(const Environment& environment) {
   Words found;
   std::ranges::copy_if(environment.entries, std::back_inserter(found), [](std::string_view entry) {
-    return steers(entry.substr(0, entry.find('=')));
+    const std::string_view name = entry.substr(0, entry.find('='));
+    // A good date shows only through __DATE__, which is followed in the text. clang refuses a bad
+    // one.
+    return name == "SOURCE_DATE_EPOCH" ? !parse_number<std::uint32_t>(entry.substr(name.size() + 1))
+                                       : steers(name);
   });
   std::ranges::sort(found);
   return found;

@@ -40,11 +40,15 @@ CompilerKind identify(const std::string& path) {
   return kind == kind_by_name(real_path(path).value_or("")) ? kind : CompilerKind::other;
 }
 
+bool is_named_like_source(std::string_view word) {
+  return !word.starts_with('-') &&
+         is_one_of(extension_of(word),
+                   {".cu", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".s", ".S",
+                    ".sx", ".i", ".ii", ".m", ".mm", ".hip"});
+}
+
 std::string likely_source(const Words& arguments, const std::string& folder) {
-  const auto found = std::ranges::find_if(arguments, [](const std::string& word) {
-    return !word.starts_with('-') &&
-           is_one_of(extension_of(word), {".cu", ".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"});
-  });
+  const auto found = std::ranges::find_if(arguments, is_named_like_source);
   return found == arguments.end() ? "" : normal_path(folder, *found);
 }
 

@@ -14,6 +14,8 @@ CompilerKind identify(const std::string& path);
 
 bool is_elf(const std::string& path);
 
+bool is_named_like_source(std::string_view word);
+
 // For the journal, when a call cannot be read: the path of the first argument that is named like a
 // source, or nothing.
 std::string likely_source(const Words& arguments, const std::string& folder);

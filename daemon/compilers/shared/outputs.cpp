@@ -32,6 +32,11 @@ Status check_unit_files(const Invocation& call, const UnitFiles& files) {
   return Done();
 }
 
+std::string passing_object(std::string_view program, std::size_t number) {
+  return std::string(folder_of(program)) + '.' + std::string(file_name(program)) + ".nvcc-lite-" +
+         std::to_string(number) + ".o";
+}
+
 Status add_depfile(Reply& reply, const UnitFiles& files, const Words& dependencies,
                    DepfileStyle style) {
   const std::optional<Depfile>& depfile = files.outputs.depfile;

@@ -21,6 +21,10 @@ struct UnitFiles {
 // more.
 Status check_unit_files(const Invocation& call, const UnitFiles& files);
 
+// A name for the object of a call's `number`th source, which is to be linked into `program`. It is
+// the same each time, as an object's name may reach its key.
+std::string passing_object(std::string_view program, std::size_t number);
+
 // Adds the depfile, if one is asked for.
 Status add_depfile(Reply& reply, const UnitFiles& files, const Words& dependencies,
                    DepfileStyle style);

@@ -14,6 +14,7 @@ enum class StepKind : std::uint8_t {
   stub,
   ptxas,
   host,
+  whole_call,
   // These do not.
   question,
   preprocess,
@@ -25,10 +26,10 @@ enum class StepKind : std::uint8_t {
 };
 
 inline StepLabel step_label(StepKind kind, std::string arch = "") {
-  constexpr std::array names{"cudafe++",    "cicc",      "stub",       "ptxas",
-                             "host",        "question",  "preprocess", "check",
-                             "fingerprint", "fatbinary", "self-check", "verify"};
-  return {names.at(static_cast<std::size_t>(kind)), std::move(arch), kind <= StepKind::host};
+  constexpr std::array names{"cudafe++",  "cicc",       "stub",       "ptxas", "host",
+                             "compiler",  "question",   "preprocess", "check", "fingerprint",
+                             "fatbinary", "self-check", "verify"};
+  return {names.at(static_cast<std::size_t>(kind)), std::move(arch), kind <= StepKind::whole_call};
 }
 
 } // namespace nvcc_lite

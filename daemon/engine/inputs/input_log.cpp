@@ -42,6 +42,7 @@ Result<Accesses> InputLog::inputs_among(Accesses accesses, std::string_view scra
   std::erase_if(accesses.looked, [&](const auto& entry) { return is_ours(entry.first); });
   std::erase_if(accesses.written, is_ours);
   std::erase_if(accesses.unsteady, is_ours);
+  std::erase_if(accesses.effects.removed, is_ours);
   return accesses;
 }
 
@@ -107,10 +108,21 @@ std::optional<std::string> InputLog::doubt_about(const Accesses& accesses,
   return std::nullopt;
 }
 
+void InputLog::add_variables(const Words& names) {
+  const std::lock_guard lock(mutex_);
+  append(variables_, names);
+}
+
+bool InputLog::discoveries_hold() const {
+  const std::lock_guard lock(mutex_);
+  return discovered_.still_true(folder_, started_);
+}
+
 Accesses InputLog::all() const {
   const std::lock_guard lock(mutex_);
   Accesses accesses = discovered_;
   accesses.add(others_);
+  accesses.effects.variables = variables_;
   return accesses;
 }
 

@@ -26,6 +26,7 @@ public:
   // What else the whole result depends on.
   void add(const Accesses& accesses);
   void add(const std::string& path, Looks looks);
+  void add_variables(const Words& names);
 
   // Finds a program as execvp does, and notes where it looked.
   std::optional<std::string> find_program(std::string_view name, std::string_view search_path);
@@ -33,6 +34,8 @@ public:
   // Why a step that did this cannot be stored under a key made from the discoveries, or nothing.
   // It may also have read the files `named`.
   std::optional<std::string> doubt_about(const Accesses& accesses, const Words& named) const;
+
+  bool discoveries_hold() const;
 
   Accesses all() const;
 
@@ -42,6 +45,7 @@ private:
   mutable std::mutex mutex_;
   Accesses discovered_;
   Accesses others_;
+  Words variables_;
 };
 
 } // namespace nvcc_lite

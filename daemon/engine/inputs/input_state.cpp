@@ -41,6 +41,10 @@ std::vector<PathLookup> lookups_among(const Accesses& accesses, const Place& pla
       lookups.push_back(std::move(lookup));
     }
   }
+  for (const std::string& variable : accesses.effects.variables) {
+    PathLookup& lookup = lookups.emplace_back(PathLookup{variable});
+    lookup.found = lookup.find(place);
+  }
   return lookups;
 }
 
@@ -64,6 +68,10 @@ Failure unsteady(const std::string& path) {
 } // namespace
 
 std::string PathLookup::find(const Place& place) const {
+  if (name.empty()) {
+    const auto value = place.environment.find(variable);
+    return value ? Digest::of(*value).hex() : "";
+  }
   for (const std::string& folder : split(place.environment.get(variable), ":")) {
     std::string path = absolute_in(folder, name);
     if (const std::string full = absolute_in(place.folder, path);
@@ -165,7 +173,8 @@ Words differences_from(const InputState& state, const Place& place, FileTable& f
   }
   for (const PathLookup& lookup : state.lookups) {
     if (lookup.find(place) != lookup.found) {
-      causes.push_back(lookup.variable + " leads to another " + lookup.name);
+      causes.push_back(lookup.variable +
+                       (lookup.name.empty() ? " changed" : " leads to another " + lookup.name));
     }
   }
   if (const auto appeared = first_appearance(state, place, observer)) {

@@ -7,6 +7,7 @@
 namespace nvcc_lite {
 
 // A name that was looked for in the folders of a variable, which another caller may set otherwise.
+// With no name, it stands for the variable's own value, of which only a hash is kept.
 struct PathLookup {
   std::string variable{};
   std::string name{};

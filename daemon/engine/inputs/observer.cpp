@@ -72,6 +72,9 @@ Observer::Sight Observer::look(const Location& location, Looks looks) {
   if (std::error_code error; access.link.kind == FileStat::Kind::link) {
     facts += encode(std::filesystem::read_symlink(access.path, error).native());
   }
+  if (looks.dated) {
+    facts += encode(access.target.modified.count());
+  }
   if (looks.resolved) {
     facts += resolved_name(location, access.path);
   }

@@ -53,6 +53,9 @@ Result<StepResult> StepRunner::run(const Step& step, const Pace& pace) {
   }
   TRY_LET(accesses, inputs_.inputs_among(std::move(result.accesses), scratch_.path()));
   result.accesses = std::move(accesses);
+  if (step.locality == Locality::whole_call) {
+    return std::move(result);
+  }
   for (const std::string& path : step.keyed_files) {
     result.accesses.looked.erase(path);
   }

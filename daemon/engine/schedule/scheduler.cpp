@@ -112,6 +112,11 @@ void Scheduler::admit_waiting() {
   }
 }
 
+bool Scheduler::has_idle_core() {
+  const std::lock_guard lock(mutex_);
+  return tickets_.size() < limits_.jobs;
+}
+
 Scheduler::Status Scheduler::status() {
   const std::lock_guard lock(mutex_);
   Status status{limits_.jobs, budget(), reserved_, tickets_.size() - running_, {}};

@@ -71,6 +71,7 @@ public:
   // A step was killed at `peak` bytes: until the build ends, no guess is lower.
   void raise_guesses(std::uint64_t peak);
 
+  bool has_idle_core();
   Status status();
 
 private:

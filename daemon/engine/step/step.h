@@ -12,6 +12,7 @@ namespace nvcc_lite {
 struct Tool {
   std::string path{};
   Digest identity{}; // Of the program and whatever it loads or starts.
+  Words files{};     // Those, for a run on another machine.
 };
 
 // For people and for scheduling. It is no part of the key.
@@ -68,11 +69,12 @@ struct Layout {
 };
 
 enum class Locality : std::uint8_t {
-  closed,    // Runs in an empty folder, with only its own inputs and variables.
-  local,     // Runs in the caller's folder with the caller's variables, and is watched.
-  discovery, // Local, and never stored: what it reads is what a local step may read.
-  question,  // A discovery that is too brief to queue, and is not recorded.
-  reference, // Runs where the caller would, and nothing is learned from it.
+  closed,     // Runs in an empty folder, with only its own inputs and variables.
+  local,      // Runs in the caller's folder with the caller's variables, and is watched.
+  discovery,  // Local, and never stored: what it reads is what a local step may read.
+  question,   // A discovery that is too brief to queue, and is not recorded.
+  whole_call, // Local, and what it read and wrote is for its caller to judge.
+  reference,  // Runs where the caller would, and nothing is learned from it.
 };
 
 struct Step {
@@ -87,6 +89,7 @@ struct Step {
   Layout layout{};
   Words keyed_files{};            // Files that it reads, and that the command's own key stands for.
   bool ignores_full_disk = false; // Whether the tool may cut an output short and still succeed.
+  bool stays_here = false;        // No other machine could stand in for this one.
 };
 
 // The only way to a step's key.

@@ -34,6 +34,7 @@ struct Folder {
   void operator()(const event::Changed& changed) const {
     append_new(record.changed, changed.declaration);
   }
+  void operator()(const event::NotSent& kept) const { append_new(record.not_sent, kept.why); }
   void operator()(const event::Verified&) const { record.verified = true; }
 };
 

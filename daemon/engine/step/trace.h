@@ -53,6 +53,9 @@ struct Unpruned {
 struct Changed {
   std::string declaration;
 };
+struct NotSent {
+  std::string why;
+};
 struct Verified {};
 
 } // namespace event
@@ -61,7 +64,7 @@ class Trace {
 public:
   using Entry =
       std::variant<UnitNames, Makeup, StepRecord, NamedKey, Failure, event::Missed, event::Hit,
-                   event::Pruned, event::Unpruned, event::Changed, event::Verified>;
+                   event::Pruned, event::Unpruned, event::Changed, event::NotSent, event::Verified>;
 
   explicit Trace(std::string compiler) : compiler_(std::move(compiler)) {}
 

@@ -4,39 +4,23 @@
 // It runs inside compilers, also between vfork and exec, so it allocates nothing, keeps no
 // descriptor open and needs no library but libc.
 #include "../watch_log.h"
+#include "hooks.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-#include <array>
-#include <cerrno>
-#include <climits>
 #include <cstdarg>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 namespace {
 
+using namespace nvcc_lite::hooks;
 using namespace nvcc_lite::watch_log;
 
-// Every hooked function takes at most six integers or pointers, so one signature serves them all.
-using Word = long;
-using Arguments = std::array<Word, 6>;
-using Function = Word (*)(Word, Word, Word, Word, Word, Word);
-using Path = std::array<char, PATH_MAX>;
-
-const char* text(Word word) {
-  return reinterpret_cast<const char*>(word); // NOLINT(performance-no-int-to-ptr)
-}
-
 Header* open_log() {
-  const char* path = std::getenv(variable);
+  const char* path = find_variable(variable);
   const long fd = path == nullptr ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
   void* mapped =
       mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, static_cast<int>(fd), 0);
@@ -70,9 +54,12 @@ unsigned note(Use use, const char* path, int folder = AT_FDCWD) {
   if (header != nullptr && path != nullptr && path[0] != '\0') {
     constexpr std::size_t here = sizeof "/proc/self/cwd/" - 1;
     path += std::strncmp(path, "/proc/self/cwd/", here) == 0 ? here : 0;
-    syscall(SYS_newfstatat, folder, path, &status, use == Use::link ? AT_SYMLINK_NOFOLLOW : 0);
+    const bool is_file = use < Use::variable;
+    if (is_file) {
+      syscall(SYS_newfstatat, folder, path, &status, use == Use::link ? AT_SYMLINK_NOFOLLOW : 0);
+    }
     Path base; // Filled only for a relative path.
-    const long base_length = path[0] == '/' ? 0 : name_of_folder(folder, base);
+    const long base_length = path[0] == '/' || !is_file ? 0 : name_of_folder(folder, base);
     const Entry entry{use,
                       static_cast<std::uint16_t>(base_length),
                       static_cast<std::uint16_t>(strnlen(path, PATH_MAX)),
@@ -96,15 +83,11 @@ unsigned note(Use use, const char* path, int folder = AT_FDCWD) {
   return status.st_mode;
 }
 
-// Appending is how logs are kept, and a compiler's results do not come from those.
 void note_open(Word flags, Word path, Word folder = AT_FDCWD) {
-  const bool writes = (flags & O_ACCMODE) != O_RDONLY;
-  if (!writes || (flags & O_APPEND) == 0) {
-    note(writes                  ? Use::write
-         : (flags & O_PATH) != 0 ? Use::status
-                                 : Use::read,
-         text(path), static_cast<int>(folder));
-  }
+  note((flags & O_ACCMODE) == O_RDONLY ? ((flags & O_PATH) != 0 ? Use::status : Use::read)
+       : (flags & O_APPEND) != 0       ? Use::append
+                                       : Use::write,
+       text(path), static_cast<int>(folder));
 }
 
 void note_stream(Word mode, Word path) {
@@ -132,45 +115,16 @@ void go_blind() {
   }
 }
 
-// libc walks PATH without passing through the hooks, so the walk is repeated here.
 void note_search(const char* name) {
-  const char* folders = std::getenv("PATH");
+  const auto is_program = [](const char* candidate) {
+    const unsigned mode = note(Use::status, candidate);
+    return S_ISREG(mode) && (mode & 0111) != 0;
+  };
   if (std::strchr(name, '/') != nullptr) {
     note(Use::run, name);
-    return;
+  } else if (Path found; search_path(name, found, is_program)) {
+    note(Use::run, found.data());
   }
-  for (folders = folders == nullptr ? "/bin:/usr/bin" : folders;; ++folders) {
-    const int length = static_cast<int>(std::strcspn(folders, ":"));
-    Path path;
-    std::snprintf(path.data(), path.size(), "%.*s%s%s", length, folders, length > 0 ? "/" : "",
-                  name);
-    if (const unsigned mode = note(Use::status, path.data()); S_ISREG(mode) && (mode & 0111) != 0) {
-      note(Use::run, path.data());
-      return;
-    }
-    folders += length;
-    if (*folders == '\0') {
-      return;
-    }
-  }
-}
-
-// dlsym may give realpath's oldest version, and gives nothing for the stat functions that glibc
-// keeps only for old programs, as NVIDIA's are.
-Function find_next(const char* name) {
-  void* found = std::strcmp(name, "realpath") == 0 ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3") : nullptr;
-  found = found == nullptr ? dlsym(RTLD_NEXT, name) : found;
-  for (const char* version : {"GLIBC_2.2.5", "GLIBC_2.4", "GLIBC_2.17"}) {
-    found = found == nullptr ? dlvsym(RTLD_NEXT, name, version) : found;
-  }
-  return reinterpret_cast<Function>(found);
-}
-
-Word call_next(std::atomic<Function>& next, const char* name, const Arguments& a) {
-  if (next == nullptr) {
-    next = find_next(name);
-  }
-  return next.load()(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
 void note_libraries() {
@@ -215,17 +169,12 @@ int run_list(int (*run)(const char*, char* const*, char* const*), const char* pr
 
 } // namespace
 
-// `before` and `after` see the arguments as `a`, and `after` the value as `result`.
-#define HOOK_AROUND(name, before, after)                                                           \
-  extern "C" Word hook_##name(Word, Word, Word, Word, Word, Word) __asm__(#name);                  \
-  Word hook_##name(Word a0, Word a1, Word a2, Word a3, Word a4, Word a5) {                         \
-    static std::atomic<Function> next;                                                             \
-    const Arguments a{a0, a1, a2, a3, a4, a5};                                                     \
-    before;                                                                                        \
-    const Word result = call_next(next, #name, a);                                                 \
-    after;                                                                                         \
-    return result;                                                                                 \
-  }
+extern "C" char* hook_getenv(const char*) __asm__("getenv");
+char* hook_getenv(const char* name) {
+  note(Use::variable, name);
+  return find_variable(name);
+}
+
 #define HOOK(name, before) HOOK_AROUND(name, before, )
 #define HOOK_AND_64(name, before) HOOK(name, before) HOOK(name##64, before)
 #define HOOK_EXEC(name, before) HOOK_AROUND(name, (before, count_programs(1)), count_programs(-1))
@@ -274,6 +223,11 @@ HOOK(canonicalize_file_name, note(Use::resolve, text(a[0])))
 HOOK(rename, note_open(O_WRONLY, a[1]))
 HOOK(renameat, note_open(O_WRONLY, a[3], a[2]))
 HOOK(renameat2, note_open(O_WRONLY, a[3], a[2]))
+HOOK(unlink, note(Use::remove, text(a[0])))
+HOOK(remove, note(Use::remove, text(a[0])))
+HOOK(unlinkat, note(Use::remove, text(a[1]), static_cast<int>(a[0])))
+HOOK(localtime, note(Use::clock, program_invocation_short_name))
+HOOK(localtime_r, note(Use::clock, program_invocation_short_name))
 HOOK_EXEC(execv, note(Use::run, text(a[0])))
 HOOK_EXEC(execve, note(Use::run, text(a[0])))
 HOOK_EXEC(execvp, note_search(text(a[0])))

@@ -35,6 +35,7 @@ function duration(micros) {
 
 function size(bytes) {
   if (bytes === 0) return '-';
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
   return bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
@@ -53,8 +54,8 @@ const shortened = text => sourceFolder.length > 1 ? text.replaceAll(sourceFolder
 
 for (const cause of build.causes) cause.name = shortened(cause.name);
 for (const call of build.calls) {
-  call.steps = call.steps.map(([name, arch, source, start, time, cpu, peak, lane]) => (
-    {name, arch, source, start: call.start + start, time, cpu, peak, lane, call}));
+  call.steps = call.steps.map(([name, arch, source, start, time, cpu, peak, lane, worker, sent, received]) => (
+    {name, arch, source, start: call.start + start, time, cpu, peak, lane, worker, sent, received, call}));
   call.ran = call.steps.filter(step => step.source === 'ran');
   call.cpu = sum(call.ran, step => step.cpu);
   call.peak = most(call.ran, step => step.peak);

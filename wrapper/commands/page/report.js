@@ -63,14 +63,15 @@ function showUnit(call) {
   const facts = [
     ['Source', call.source], ['Output', call.output], ['Compiler', call.compiler],
     ['Result', `${outcomes[call.outcome].label} in ${duration(call.time)}`],
-    ['Why', call.why.join('\n')],
+    ['Why', call.why.join('\n')], ['Command', call.command.join(' ')], ['Folder', call.folder],
     ['Route', [routes[call.route], call.route_reason].filter(Boolean).join('; ')],
     ['Trimmed', call.trimmed.join(', ')], ['CPU saved', call.saved && duration(call.saved)],
   ].filter(([, value]) => value);
   const steps = element('div');
   showTable(steps, call.steps, [
     stepColumn, textColumn('Arch', step => step.arch),
-    textColumn('Result', step => sources[step.source], 210),
+    textColumn('Result', step => step.worker
+      ? `ran on ${step.worker}, sent ${size(step.sent)}` : sources[step.source], 210),
     numberColumn('Time', step => step.time, duration), cpuColumn, peakColumn,
   ], {page: 100});
   const dialog = byId('unit');
@@ -92,6 +93,11 @@ function showFigures() {
     ['CPU time saved', duration(sum(calls, call => call.saved)), 'by what was reused'],
     ['Peak memory', size(most(calls, call => call.peak)), 'of the largest step'],
   ];
+  const remote = calls.flatMap(call => call.ran).filter(step => step.worker);
+  if (remote.length) {
+    figures.push(['On workers', countOf(remote.length, 'step'),
+      `${size(sum(remote, step => step.sent))} sent, ${size(sum(remote, step => step.received))} received`]);
+  }
   byId('figures').append(...figures.map(([label, value, note]) => element('div', {},
     element('span', {}, label), element('b', {}, value), element('span', {}, note))));
   byId('subtitle').textContent =

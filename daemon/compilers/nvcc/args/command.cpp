@@ -2,6 +2,7 @@
 
 #include "compilers/host/flags.h"
 #include "compilers/shared/command_key.h"
+#include "compilers/shared/identify.h"
 #include "compilers/shared/options_file.h"
 
 namespace nvcc_lite {
@@ -54,10 +55,10 @@ private:
     if (match.option == nullptr) {
       // It may be forwarded to the host compiler, so it has to be one that is known there.
       const Result<HostFlags> host = read_host_flags({word});
-      const bool known = host && (host->front().effect == HostEffect::plain ||
-                                  host->front().effect == HostEffect::positions);
-      return known ? Result<NvccFlag>(NvccFlag{plain, word})
-                   : Failure{host ? Bypass::unknown_flag : host.failure().reason, word};
+      TRY(host);
+      const HostEffect effect = host->front().effect;
+      return NvccFlag{
+          effect == HostEffect::plain || effect == HostEffect::positions ? plain : opaque, word};
     }
     const NvccOption& option = *match.option;
     if (option.effect == refused) {
@@ -140,16 +141,27 @@ Status find_source(NvccCommand& command) {
   if (sources.empty() || values_of(command, compile).empty()) {
     return Failure{sources.empty() ? Bypass::not_compiling : Bypass::linking};
   }
-  if (sources.size() > 1) {
+  // A flag that is not known may have taken a word for its value.
+  const Words unknown = values_of(command, opaque);
+  if (sources.size() > 1 &&
+      (unknown.empty() || std::ranges::count_if(sources, is_named_like_source) != 1)) {
     return Failure{Bypass::multiple_sources};
   }
-  command.source = sources[0];
+  command.source =
+      sources.size() > 1 ? *std::ranges::find_if(sources, is_named_like_source) : sources[0];
+  return is_simple(command.source) ? Status(Done())
+                                   : Failure{Bypass::bad_arguments, command.source};
+}
+
+Status check_understood(const NvccCommand& command) {
+  if (const Words unknown = values_of(command, opaque); !unknown.empty()) {
+    return Failure{Bypass::unknown_flag, unknown[0]};
+  }
   const Words languages = values_of(command, language);
   if (languages.empty() ? extension_of(command.source) != ".cu" : languages != Words{"cu"}) {
     return Failure{Bypass::unsupported_language, command.source};
   }
-  return is_simple(command.source) ? Status(Done())
-                                   : Failure{Bypass::bad_arguments, command.source};
+  return Done();
 }
 
 // The shell that runs nvcc's steps expands these.
@@ -191,11 +203,15 @@ Result<NvccCommand> read_nvcc_command(const Words& arguments, const Invocation& 
   TRY(reader.read_text(call.environment.get("NVCC_PREPEND_FLAGS"), split_nvcc_variable));
   TRY(reader.read({arguments.begin() + 1, arguments.end()}, true));
   TRY(reader.read_text(call.environment.get("NVCC_APPEND_FLAGS"), split_nvcc_variable));
-  TRY(find_source(reader.command));
-  TRY(check_unkeyed_values(reader.command));
-  TRY_LET(outputs, outputs_of(reader.command));
-  reader.command.outputs = std::move(outputs);
   return std::move(reader.command);
+}
+
+Status NvccCommand::understand() {
+  TRY(find_source(*this));
+  TRY(check_unkeyed_values(*this));
+  TRY_LET(found, outputs_of(*this));
+  outputs = std::move(found);
+  return check_understood(*this);
 }
 
 bool NvccCommand::names(std::initializer_list<std::string_view> names) const {

@@ -1,4 +1,4 @@
-// An nvcc command line that compiles one CUDA source, with its options files and flag variables.
+// An nvcc command line, with its options files and flag variables.
 //
 // It is read only for the key and the outputs. What it means is asked of nvcc, which gets the
 // words as the caller wrote them.
@@ -21,6 +21,9 @@ struct NvccCommand {
   Words options_texts{};
   std::string source{};
   Outputs outputs{};
+
+  // Finds the source and the outputs. Fails unless the call can be taken apart into steps.
+  Status understand();
 
   bool names(std::initializer_list<std::string_view> names) const;
   bool wants_native_arch() const;

@@ -126,7 +126,7 @@ const std::vector<NvccOption> options{
     {"clean-targets", "clean", none, refused, Bypass::not_compiling},
     {"fdevice-syntax-only", "fdevice-syntax-only", none, refused, Bypass::not_compiling},
     {"cuda", "cuda", none, refused, Bypass::not_compiling},
-    {"link", "link", none, refused, Bypass::linking},
+    {"link", "link"},
     {"lib", "lib", none, refused, Bypass::linking},
     {"device-link", "dlink", none, refused, Bypass::linking},
     {"run", "run", none, refused, Bypass::linking},
@@ -140,9 +140,9 @@ const std::vector<NvccOption> options{
     {"keep-dir", "keep-dir", one, refused, Bypass::keeps_intermediates},
     {"time", "time", one, refused, Bypass::side_output},
     {"fdevice-time-trace", "fdevice-time-trace", one, refused, Bypass::side_output},
-    {"source-in-ptx", "src-in-ptx", none, refused, Bypass::hidden_input},
-    {"dont-use-profile", "noprof", none, refused, Bypass::hidden_input},
-    {"libdevice-directory", "ldir", one, refused, Bypass::hidden_input},
+    {"source-in-ptx", "src-in-ptx", none, opaque},
+    {"dont-use-profile", "noprof", none, opaque},
+    {"libdevice-directory", "ldir", one, opaque},
 };
 
 } // namespace

@@ -22,6 +22,7 @@ enum class NvccEffect : std::uint8_t {
   target,
   options_file,
   unkeyed, // Changes how nvcc works, and not what it makes.
+  opaque,  // It reads other files, or is not known. Only the whole call is cached.
   refused,
   input,
 };

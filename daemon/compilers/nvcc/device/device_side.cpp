@@ -114,6 +114,7 @@ Result<StepResult> DeviceSide::assemble(const Assembly& assembly, const Blob& pt
     return shop.steps.cached(step, pace);
   }
   step.locality = Locality::local;
+  step.stays_here = true; // It records the times of the sources.
   step.inputs["the line table's files"] = {"the widths of their stamps",
                                            digest_of_stamp_widths(sources, shop.use.call.folder)};
   for (const std::string& name : sources) {

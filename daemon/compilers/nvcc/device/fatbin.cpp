@@ -32,6 +32,7 @@ Result<StepResult> pack_fatbin(const Unit& unit, const std::vector<Blob>& images
   const Plan& plan = unit.plan;
   Step step = unit.toolkit.step(step_label(StepKind::fatbinary), unit.toolkit.fatbinary,
                                 plan.fatbinary->arguments);
+  step.stays_here = true; // Sending its inputs would take longer than it does.
   for (std::size_t index = 0; index < images.size(); ++index) {
     constexpr std::array suffixes{".cubin", ".ptx", ".ltoir"};
     const Image& image = plan.images[index];

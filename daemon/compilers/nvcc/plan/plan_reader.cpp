@@ -134,6 +134,7 @@ private:
     Words words = call.arguments;
     const bool preprocesses = std::erase(words, "-E") == 1;
     TRY_LET(flags, read_host_flags(words));
+    TRY(check_understood(flags));
     const Words inputs = values_of(flags, HostEffect::input);
     const Words outputs = values_of(flags, HostEffect::output);
     TRY(require(inputs.size() == 1 && outputs.size() == 1 && !has_flag(flags, {"-M"}),

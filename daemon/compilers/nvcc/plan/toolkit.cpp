@@ -47,7 +47,7 @@ Status find_tool(const Workshop& shop, Toolkit& toolkit, Tool& tool, const std::
   }
   append(toolkit.files, files);
   toolkit.has_scripts |= !is_elf(path);
-  tool = {path, key.digest()};
+  tool = {path, key.digest(), files};
   return Done();
 }
 
@@ -57,6 +57,7 @@ Step Toolkit::step(StepLabel label, const Tool& tool, const Words& arguments) co
   Step step{std::move(label), tool, Locality::closed, keyed(arguments), tool_variables};
   if (has_scripts) {
     step.locality = Locality::local;
+    step.stays_here = true;
     append(step.variables, unkeyed(variables));
   }
   return step;

@@ -37,6 +37,7 @@ Step sample_step(const Workshop& shop, const Toolkit& toolkit, const Plan& plan,
                         in_step_folder(names.stem), plan.devices[0].arch.name())));
   step.inputs = {{names.device_text(), Input::exact(shop.steps.blob(text))},
                  {names.module_id(), Input::exact(shop.steps.blob("_0_9_sample_cu_0"))}};
+  step.stays_here = true;
   step.outputs = {names.ptx(), names.stub(), names.device_c()};
   return step;
 }

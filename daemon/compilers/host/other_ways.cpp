@@ -1,0 +1,107 @@
+#include "compilers/host/other_ways.h"
+
+#include "compilers/shared/identify.h"
+#include "compilers/shared/whole_call.h"
+
+namespace nvcc_lite {
+namespace {
+
+using enum HostEffect;
+
+bool is_clang(const Invocation& call) {
+  return contains(file_name(real_path(call.arguments[0]).value_or("")), "clang");
+}
+
+// clang warns of these where it does not link.
+bool is_for_linker(const HostFlag& flag) {
+  return starts_with_any(flag.name, {"-Wl,", "-static", "-fuse-ld="}) ||
+         is_one_of(flag.name,
+                   {"-l", "-L", "-Xlinker", "-T", "-u", "-z", "-shared", "-rdynamic", "-pie",
+                    "-no-pie", "-s", "-nostdlib", "-nostartfiles", "-nodefaultlibs"});
+}
+
+// The call's flags with one input, for a compile.
+Words compile_of(const Invocation& call, const HostFlags& flags, const HostFlag& source,
+                 bool links) {
+  Words words{call.arguments[0]};
+  for (const HostFlag& flag : flags) {
+    if (&flag == &source || (flag.effect != input && flag.effect != output &&
+                             !(links && is_clang(call) && is_for_linker(flag)))) {
+      append(words, flag.words());
+    }
+  }
+  return words;
+}
+
+} // namespace
+
+std::optional<WholeCall> whole_gcc_call(const Invocation& call, const GccCommand& command,
+                                        Bypass reason) {
+  const HostFlags& flags = command.flags;
+  Words sources = values_of(flags, input);
+  const std::string language = command.chosen_language();
+  if (sources.size() > 1 || (language == "none" && !command.is_header())) {
+    std::erase_if(sources, [](const std::string& word) { return !is_named_like_source(word); });
+  }
+  const Words objects = values_of(flags, output);
+  if (sources.size() != 1 || sources[0] == "-" || objects.size() > 1) {
+    return std::nullopt;
+  }
+  Words paths = sources;
+  append(paths, values_of(flags, search_folder));
+  append(paths, values_of(flags, forced_header));
+  const Words words = all_words(flags);
+  const std::string text = join(words, " ");
+  const std::string_view extension = extension_of(sources[0]);
+  return WholeCall{
+      arguments_below_base(call, paths),
+      {sources[0],
+       objects.empty() ? std::string(without_extension(file_name(sources[0]))) + ".o" : objects[0]},
+      has(words, "-fsyntax-only") ? Words() : objects,
+      // Profiles are written to absolute paths, and clang hashes a CUDA source's into names.
+      contains_any(text, {"-fprofile", "coverage", "-fbranch-prob"}) ||
+          is_one_of(language, {"cuda", "cu", "hip"}) || is_one_of(extension, {".cu", ".hip"}),
+      is_clang(call) && !has(words, "-fno-pch-timestamp") &&
+          (reason == Bypass::precompiled_header || command.is_header() || contains(text, "pch") ||
+           contains(text, "-include"))};
+}
+
+std::optional<CallParts> split_gcc_call(const Invocation& call, const GccCommand& command) {
+  const HostFlags& flags = command.flags;
+  const bool links = values_of(flags, compile).empty();
+  const Words objects = values_of(flags, output);
+  // Side outputs and depfiles are named after the program, and -x would apply to the objects too.
+  if (!check_understood(flags) || objects.size() > (links ? 1 : 0) ||
+      !words_of(flags, {language, depfile, target, quoted_target}).empty() ||
+      (links && !words_of(flags, {dependencies}).empty()) ||
+      (!objects.empty() && starts_with_any(objects[0], {"/dev/", "/proc/"}))) {
+    return std::nullopt;
+  }
+  CallParts parts{.link = {call.arguments[0]}};
+  for (const HostFlag& flag : flags) {
+    if (flag.effect != input || !is_named_like_source(flag.value) ||
+        is_one_of(extension_of(flag.value), {".cu", ".hip"})) {
+      if (flag.effect == input &&
+          (!links || is_named_like_source(flag.value) || flag.value == "-")) {
+        return std::nullopt;
+      }
+      append(parts.link, flag.words());
+      continue;
+    }
+    Words& words = parts.compiles.emplace_back(compile_of(call, flags, flag, links));
+    if (links) {
+      parts.objects.push_back(
+          passing_object(objects.empty() ? "a.out" : objects[0], parts.compiles.size()));
+      append(words, {"-c", "-o", parts.objects.back()});
+      parts.link.push_back(parts.objects.back());
+    }
+  }
+  if (!links) {
+    parts.link.clear();
+  } else if (is_clang(call)) {
+    parts.link.emplace_back("-Qunused-arguments");
+  }
+  return parts.compiles.empty() ? std::nullopt : std::optional(parts);
+}
+
+} // namespace nvcc_lite

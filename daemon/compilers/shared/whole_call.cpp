@@ -1,0 +1,234 @@
+#include "compilers/shared/whole_call.h"
+
+#include "common/files.h"
+#include "compilers/shared/command_key.h"
+#include "compilers/shared/failures.h"
+#include "compilers/shared/identify.h"
+#include "compilers/shared/step_kinds.h"
+#include "engine/schedule/machine.h"
+
+namespace nvcc_lite {
+namespace {
+
+// A larger file is taken for data, and is not searched for directives.
+constexpr std::int64_t max_source_bytes = 4 << 20;
+
+struct Written {
+  std::vector<OutputFile> files{};
+  Words removed{};
+
+  static auto fields(auto& s) { return std::tie(s.files, s.removed); }
+};
+
+// Every compiler asks for these. What they lead to is followed in other ways, or cannot matter.
+bool goes_without_saying(std::string_view variable) {
+  return starts_with_any(variable, {"LC_", "LD_", "NVCC_LITE_", "TERM", "COLLECT_"}) ||
+         is_one_of(variable,
+                   {"PATH", "PWD", "HOME", "TMPDIR", "TMP", "TEMP", "TEMPDIR", "LANG", "LANGUAGE",
+                    "COLUMNS", "COLORTERM", "LIBRARY_PATH", "MAKEFLAGS", "GLIBC_TUNABLES"});
+}
+
+// Such an object may hold the working folder in a form that no search finds.
+bool may_hide_folder(std::string_view bytes) {
+  return !ElfObject::recognizes(bytes) || contains_any(bytes, {".debug_", ".zdebug_", ".gnu.lto_"});
+}
+
+class WholeCallDriver : public Driver {
+public:
+  WholeCallDriver(const Workshop& shop, WholeCall whole, Failure why)
+      : shop_(shop), call_(shop.use.call), whole_(std::move(whole)), why_(std::move(why)) {}
+
+  Result<UnitFiles> parse() override {
+    // What these give depends on the moment, or on the GPUs.
+    if (contains_any(join(whole_.arguments, " "),
+                     {"-ftime-", "-fmodule", "gpu-arch=native", "offload-arch=native"})) {
+      return why_;
+    }
+    return UnitFiles{whole_.unit.source, {whole_.unit.output}};
+  }
+
+  Result<KeyedCommand> key() override {
+    CommandKey key(call_);
+    key.add("cached", "as a whole");
+    for (const std::string& word : whole_.arguments) {
+      key.add("flag", word);
+    }
+    // An options file may ask for the processor's own features too.
+    if (contains_any(join(whole_.arguments, " "), {"=native", "@", "-optf", "-options-file"})) {
+      key.add("processor", processor_identity().hex());
+    }
+    return std::move(key).finish();
+  }
+
+  Result<Built> build(const ResultCache& /*results*/) override {
+    shop_.trace.add(event::Missed{"only the whole result is cached, because of " + why_.detail});
+    TRY_LET(result, run());
+    has_run_ = true;
+    Built built{{.diagnostics = result.diagnostics}};
+    built.evidence.fixed_places = {"/usr"};
+    built.doubt = doubt_about(result.accesses);
+    if (!built.doubt) {
+      const Written written = gather(result.accesses);
+      built.product.bytes = encode(written);
+      built.binding = binding_of(written, built.product);
+      note_inputs(result.accesses, built.evidence);
+    }
+    return built;
+  }
+
+  std::optional<PlainRun> plain_run(const Product& /*ours*/) override { return std::nullopt; }
+
+  Status deliver(Product product, Reply& reply) const override {
+    Written written = has_run_ ? Written() : decode<Written>(product.bytes);
+    for (const OutputFile& file : written.files) {
+      const FileStat::Kind kind = FileStat::of_link(here(file.path)).kind;
+      if (kind != FileStat::Kind::absent && kind != FileStat::Kind::file) {
+        return Failure{Bypass::special_output, file.path};
+      }
+    }
+    reply.files = std::move(written.files);
+    reply.removed = std::move(written.removed);
+    return Done();
+  }
+
+  Status complete_rejection(Reply& /*reply*/) const override { return Done(); }
+
+private:
+  std::string here(std::string_view path) const { return absolute_in(call_.folder, path); }
+
+  // A failure shows nothing of what was read, which may have been the caller's own descriptors.
+  Result<StepResult> run() const {
+    const Step step{step_label(StepKind::whole_call),
+                    {call_.arguments[0]},
+                    Locality::whole_call,
+                    keyed(whole_.arguments)};
+    try {
+      Result<StepResult> result = shop_.steps.run(step, {shop_.stop});
+      return result ? std::move(result) : without_rejection(result.failure());
+    } catch (const Cancelled&) {
+      for (const std::string& name : whole_.expected) {
+        unlink(here(name).c_str());
+      }
+      throw;
+    }
+  }
+
+  std::optional<std::string> doubt_about(const Accesses& accesses) const {
+    const SideEffects& effects = accesses.effects;
+    for (const std::string& program : effects.clock_readers) {
+      // These get text in which __DATE__ is expanded already.
+      if (!is_one_of(program, {"cudafe++", "cicc"})) {
+        return program + " reads the clock";
+      }
+    }
+    for (const std::string& path : effects.appended) {
+      if (!has(accesses.written, path) && !has(effects.removed, path) &&
+          contains(join(whole_.arguments, " "), path)) {
+        return "the compiler appends to " + path;
+      }
+    }
+    for (const std::string& path : whole_.expected) {
+      if (std::ranges::none_of(accesses.written, [&](const std::string& other) {
+            return normal_path(call_.folder, other) == normal_path(call_.folder, path);
+          })) {
+        return "no tool was seen to write " + path;
+      }
+    }
+    for (const auto& [path, access] : accesses.looked) {
+      const bool is_file = access.target.kind == FileStat::Kind::file;
+      if (access.looks.run && is_file && !is_elf(here(path))) {
+        return path + " is a script, and may read any variable";
+      }
+      if (access.looks.contents && is_file && has(accesses.written, path)) {
+        return "the compiler changes " + path;
+      }
+    }
+    for (const std::string& path : accesses.written) {
+      if (FileStat::of_link(here(path)).kind > FileStat::Kind::file) {
+        return path + " is not a regular file";
+      }
+    }
+    return std::nullopt;
+  }
+
+  Written gather(const Accesses& accesses) const {
+    Written written;
+    for (const std::string& path : accesses.written) {
+      if (auto bytes = read_file(here(path))) {
+        written.files.push_back({path, std::move(*bytes)});
+      }
+    }
+    std::ranges::copy_if(accesses.effects.removed, std::back_inserter(written.removed),
+                         [&](const std::string& path) { return !is_regular_file(here(path)); });
+    return written;
+  }
+
+  Binding binding_of(const Written& written, const Product& product) const {
+    const auto names_folder = [&](std::string_view text) {
+      return contains_any(text, {call_.folder, call_.surroundings.shown_folder});
+    };
+    bool shown = names_folder(product.diagnostics.out + product.diagnostics.err) ||
+                 whole_.names_folder || names_folder(join(written.removed, " "));
+    bool recorded = names_folder(product.bytes);
+    for (const OutputFile& file : written.files) {
+      shown |= names_folder(file.path);
+      recorded |= file.path == whole_.unit.output && may_hide_folder(file.bytes);
+    }
+    return shown ? Binding::paths_and_output : recorded ? Binding::paths : Binding::portable;
+  }
+
+  void note_inputs(const Accesses& accesses, TextEvidence& evidence) const {
+    Accesses inputs{.unsteady = accesses.unsteady};
+    const auto is_output = [&](const std::string& path) {
+      return has(accesses.written, path) || has(accesses.effects.removed, path);
+    };
+    std::erase_if(inputs.unsteady, is_output);
+    for (auto [path, access] : accesses.looked) {
+      if (is_output(path)) {
+        continue;
+      }
+      // clang compares the headers behind a precompiled one by their size and time.
+      if (access.target.kind == FileStat::Kind::file && !access.target.executable) {
+        const bool is_source = access.looks.contents && !access.looks.loaded;
+        if (is_source && access.target.size < max_source_bytes) {
+          evidence.files.insert(path);
+        }
+        access.looks.contents = true;
+        access.looks.dated = whole_.compares_times && !access.looks.loaded &&
+                             !is_one_of(extension_of(path), {".pch", ".gch"});
+      }
+      inputs.add(std::move(access));
+    }
+    shop_.inputs.add(inputs);
+    Words variables = accesses.effects.variables;
+    std::erase_if(variables, goes_without_saying);
+    shop_.inputs.add_variables(variables);
+  }
+
+  const Workshop& shop_;
+  const Invocation& call_;
+  WholeCall whole_;
+  Failure why_;
+  bool has_run_ = false; // Then the outputs are in place.
+};
+
+} // namespace
+
+std::unique_ptr<Driver> make_whole_call_driver(const Workshop& shop, WholeCall call, Failure why) {
+  return std::make_unique<WholeCallDriver>(shop, std::move(call), std::move(why));
+}
+
+Words arguments_below_base(const Invocation& call, const Words& paths) {
+  Words words(call.arguments.begin() + 1, call.arguments.end());
+  for (std::string& word : words) {
+    for (const std::string_view flag : {"", "-I", "-isystem"}) {
+      if (const std::string path = word.starts_with(flag) ? word.substr(flag.size()) : "";
+          path.starts_with('/') && has(paths, relative_to_base(call, path))) {
+        word = std::string(flag) + relative_to_base(call, path);
+      }
+    }
+  }
+  return words;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,73 @@
+#include "engine/remote/farm.h"
+
+#include "common/codec.h"
+#include "common/paths.h"
+
+#include <spdlog/spdlog.h>
+
+#include <dlfcn.h>
+
+namespace nvcc_lite {
+namespace {
+
+constexpr std::chrono::seconds first_pause{30};
+constexpr std::chrono::seconds longest_pause{600};
+constexpr std::chrono::seconds length_of_doubt{10};
+
+} // namespace
+
+Result<ExecutionService*> Farm::service() {
+  const std::lock_guard lock(opening_);
+  if (!service_) {
+    void* module = dlopen((own_folder_ + "nvcc-lite-grpc.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* entry = module == nullptr ? nullptr : dlsym(module, "open_execution_service");
+    if (entry == nullptr) {
+      return service_failure(dlerror());
+    }
+    service_.reset(reinterpret_cast<decltype(&open_execution_service)>(entry)(settings_));
+  }
+  return service_.get();
+}
+
+std::optional<std::string> Farm::pause_reason() const {
+  const std::lock_guard lock(mutex_);
+  return Clock::now() < resumes_ ? std::optional(failure_) : std::nullopt;
+}
+
+bool Farm::keeps_up() const {
+  const std::lock_guard lock(mutex_);
+  return prompt_ && Clock::now() >= doubted_until_;
+}
+
+void Farm::delivered(bool promptly) {
+  const std::lock_guard lock(mutex_);
+  prompt_ = promptly;
+  pause_ = {};
+}
+
+void Farm::was_overtaken() {
+  const std::lock_guard lock(mutex_);
+  doubted_until_ = Clock::now() + length_of_doubt;
+}
+
+void Farm::failed(const std::string& why) {
+  const std::lock_guard lock(mutex_);
+  prompt_ = false;
+  if (Clock::now() >= resumes_) {
+    failure_ = why;
+    pause_ = std::clamp(pause_ * 2, first_pause, longest_pause);
+    resumes_ = Clock::now() + pause_;
+    spdlog::warn("remote execution is paused for {} s: {}", pause_.count(), why);
+  }
+}
+
+Farm* Farms::find(const ExecutionSettings& settings, std::string_view daemon_program) {
+  if (settings.url.empty()) {
+    return nullptr;
+  }
+  const std::lock_guard lock(mutex_);
+  return &farms_.try_emplace(encode(settings), settings, std::string(folder_of(daemon_program)))
+              .first->second;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,121 @@
+#include "engine/remote/parcel.h"
+
+#include "common/paths.h"
+
+#include <filesystem>
+
+namespace nvcc_lite {
+namespace {
+
+constexpr std::size_t shortest_part = 32 << 10;
+constexpr std::size_t longest_part = 1 << 20;
+constexpr std::uint64_t lines_to_a_cut = 1024;
+constexpr unsigned max_links = 40;
+
+// Markers are passed over: an edit above them changes their numbers.
+std::size_t length_of_part(std::string_view text) {
+  const std::string_view reach = text.substr(0, longest_part);
+  for (std::size_t at = reach.find('\n', shortest_part); at < reach.size();) {
+    const std::size_t end = std::min(reach.find('\n', at + 1), reach.size());
+    const std::string_view line = reach.substr(at, end - at);
+    if (line.size() > 16 && line[1] != '#' && Digest::of(line).low % lines_to_a_cut == 0) {
+      return end;
+    }
+    at = end;
+  }
+  return reach.size();
+}
+
+ActionFile in_memory(std::string bytes) {
+  const Digest contents = Digest::of(bytes);
+  return {contents, "", std::move(bytes)};
+}
+
+} // namespace
+
+Parcel::Parcel(FileTable& files, std::string own_folder)
+    : files_(files), own_folder_(std::move(own_folder)) {
+  add_file(job::program_name, own_folder_ + "nvcc-lite-worker");
+  add_file(job::library_name, own_folder_ + "nvcc-lite-root.so");
+}
+
+void Parcel::add_file(const std::string& place, const std::string& source) {
+  const FileTable::File file = files_.file(source);
+  if (!file) {
+    unreadable_ = source;
+    return;
+  }
+  action_.files[place] = {file->contents, source, "", file->stat.executable};
+  job.files.push_back({place, {file->contents.high, file->contents.low}});
+}
+
+// Returns the real path, which is empty for the root.
+std::optional<std::string> Parcel::resolve(const std::string& path, unsigned links_left) {
+  if (const auto known = real_paths_.find(path); known != real_paths_.end()) {
+    return known->second;
+  }
+  const std::size_t slash = path.rfind('/');
+  const std::string name = path.substr(slash + 1);
+  std::optional<std::string> real = resolve(path.substr(0, slash), links_left);
+  if (real && name == "..") {
+    real->resize(real->empty() ? 0 : real->rfind('/'));
+  } else if (real && !name.empty() && name != ".") {
+    const std::string folder = *real;
+    const std::string place = folder + '/' + name;
+    const FileStat::Kind kind = FileStat::of_link(place).kind;
+    if (place != path) {
+      real = resolve(place, links_left);
+    } else if (kind == FileStat::Kind::link && links_left > 0) {
+      const std::string target = std::filesystem::read_symlink(place);
+      real_paths_[path] = std::nullopt; // It may lead back to itself.
+      job.links.push_back({place, target});
+      real = resolve(target.starts_with('/') ? target : folder + '/' + target, links_left - 1);
+    } else if (kind == FileStat::Kind::folder) {
+      real = job.folders.emplace_back(place);
+    } else if (kind == FileStat::Kind::file) {
+      add_file(job::root_folder + place, place);
+      real = place;
+    } else {
+      real.reset();
+    }
+  }
+  return real_paths_[path] = real;
+}
+
+void Parcel::add_path(const std::string& path) {
+  if (!is_within(path, "/proc") && !is_within(path, "/sys")) {
+    resolve(path, max_links);
+  }
+}
+
+void Parcel::add_library(const std::string& path) {
+  add_path(path);
+  append_new(job.library_folders, std::string(folder_of(path)));
+  if (file_name(path).starts_with("ld-")) {
+    job.loader = path;
+  }
+}
+
+void Parcel::add_input(const std::string& name, std::string_view text) {
+  job::Input& input = job.inputs.emplace_back(job::Input{name});
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, length_of_part(text));
+    text.remove_prefix(part.size());
+    action_.files[job::parts_folder + input.parts.emplace_back(Digest::of(part).hex())] =
+        in_memory(job::pack(part));
+  }
+}
+
+Result<Action> Parcel::finish(std::string name) && {
+  if (unreadable_ || job.loader.empty()) {
+    return service_failure(unreadable_ ? *unreadable_ + " cannot be read"
+                                       : job.command.at(0) + " is no dynamically linked program");
+  }
+  action_.files[job::job_name] = in_memory(job::pack(encode(job)));
+  action_.name = std::move(name);
+  action_.program = job::program_name;
+  action_.output = job::result_name;
+  return std::move(action_);
+}
+
+} // namespace nvcc_lite
