@@ -2,6 +2,7 @@ add_library(lite_wrapper STATIC
   call_parts.cpp
   client.cpp
   commands.cpp
+  libtool.cpp
   preloading.cpp
   shim.cpp
   stacked_launchers.cpp)

@@ -4,6 +4,7 @@
 #include "wrapper/ccache/command_line.h"
 #include "wrapper/commands.h"
 #include "wrapper/commands/launch.h"
+#include "wrapper/libtool.h"
 #include "wrapper/preloading.h"
 #include "wrapper/sccache/command_line.h"
 #include "wrapper/sccache/started_server.h"
@@ -108,7 +109,8 @@ int dispatch(Words arguments) {
     return ccache::run_options(arguments, environment, name);
   }
   const LaunchWords launch = read_launch(program, arguments, environment);
-  return compile(launch.command, launch.settings, environment, name);
+  return compile(name == CalledAs::ccache ? launch.command : undo_libtools_guess(launch.command),
+                 launch.settings, environment, name);
 }
 
 } // namespace

@@ -37,6 +37,18 @@ TEST_F(Wrappers, AProgramWithACompilersNameMayHandTheCallOn) {
   EXPECT_EQ(outcome("PATH=$PWD/links:$PATH nvcc-lite gcc -c unit.c"), Outcome::hit);
 }
 
+TEST_F(Wrappers, LibtoolMakesASharedLibraryThoughItTakesUsForNvcc) {
+  write("configure.ac", "AC_INIT(unit, 1)\nAM_INIT_AUTOMAKE(foreign no-dependencies)\nLT_INIT\n"
+                        "AC_CONFIG_FILES(Makefile)\nAC_OUTPUT\n");
+  write("Makefile.am", "lib_LTLIBRARIES = libunit.la\nnoinst_LTLIBRARIES = libpart.la\n"
+                       "libunit_la_SOURCES = unit.c\nlibunit_la_LIBADD = libpart.la\n"
+                       "libpart_la_SOURCES = part.c\n");
+  write("part.c", "extern int NAME;\nint from_part(void) { return NAME; }\n");
+  must("autoreconf -i && ./configure CC='nvcc-lite gcc' && make");
+  EXPECT_THAT(must("nm -D .libs/libunit.so").out, HasSubstr("T from_part"));
+  EXPECT_NE(run("nvcc-lite gcc -Xcompiler -fPIC -c unit.c").status, 0) << "this is not libtool's";
+}
+
 TEST_F(Wrappers, APrefixRunsInFrontOfMissesAlone) {
   script("prefix", "echo \"$1\" >>used; shift; exec \"$@\"");
   environment.set("CCACHE_PREFIX", path("prefix") + " word");
