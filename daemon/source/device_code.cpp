@@ -53,9 +53,11 @@ DeviceCode find_device_code(const Program& program) {
   for (DeclarationIndex index = 0; index < program.size() && !is_emitted; ++index) {
     if (is_emitted_device_code(program[index])) {
       other = other ? other : "device code at " + program.place_of(program[index].begin);
-      // A device function is emitted only for a kernel that calls it.
+      // A device function is emitted only for a kernel that calls it. What is inline, or has no
+      // known shape, is nearly always one.
       const Declaration& it = program[index];
-      is_emitted = !it.templated && (it.attributes.kernel || it.shape != Shape::function);
+      is_emitted =
+          !it.templated && (it.attributes.kernel || (it.shape == Shape::variable && !it.is_inline));
     }
   }
   return {kernel ? kernel : other, is_emitted};

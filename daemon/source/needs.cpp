@@ -21,8 +21,9 @@ std::vector<Need> needs_of(const Program& program) {
       program.declarations.for_own_tokens(index, [&](TokenIndex at) {
         const Symbol token = program.tokens[at];
         const Kinds kinds = with_classes[token] == 0 ? 0 : uses.at(at);
-        // "auto" may stand for a lambda's class.
-        if ((kinds & with_templates[token]) != 0) {
+        // "using a::operator+;" may name templates, and "auto" may stand for a lambda's class.
+        if ((kinds & with_templates[token]) != 0 ||
+            (token == Symbol::operator_ && it.shape == Shape::unknown)) {
           need = Need::templates;
         } else if ((kinds & with_classes[token]) != 0 || token == Symbol::class_key ||
                    token == Symbol::enum_ || token == Symbol::auto_) {

@@ -98,13 +98,17 @@ private:
   PrunedText result_;
 };
 
+// One template leads to most of the others, so they stay out where none can matter.
+bool is_plain_code(const std::vector<Need>& needs, const std::vector<DeclarationIndex>& chosen) {
+  return std::ranges::all_of(
+      chosen, [&](DeclarationIndex index) { return needs[index] == Need::builtin_types; });
+}
+
 // `chosen` is in order.
 Selection select_for_check(const Program& program, const PruningRules& rules,
                            const PruningRoots& roots, const std::vector<Need>& needs,
-                           const std::vector<DeclarationIndex>& chosen) {
-  // One template leads to most of the others, so they stay out where none can matter.
-  const bool is_plain = std::ranges::all_of(
-      chosen, [&](DeclarationIndex index) { return needs[index] == Need::builtin_types; });
+                           const std::vector<DeclarationIndex>& chosen, Templates templates) {
+  const bool is_plain = templates == Templates::if_needed && is_plain_code(needs, chosen);
   // Of what follows, a mark covers only the user's and the libraries' headers. So the text ends
   // with the last of those, and leaves out the rest of the source.
   const DeclarationIndex last_chosen = chosen.empty() ? 0 : chosen.back();
@@ -169,7 +173,8 @@ void keep_what_is_slow_to_check(const Program& program, const PruningRules& rule
     }
   }
   const std::vector<Need> needs = needs_of(program);
-  if (share_of(program, select_for_check(program, rules, roots, needs, dropped)) < 0.25) {
+  if (share_of(program, select_for_check(program, rules, roots, needs, dropped,
+                                         Templates::if_needed)) < 0.25) {
     return;
   }
   for (const DeclarationIndex index : dropped) {
@@ -233,7 +238,7 @@ PrunedText prune(const Program& program, const PruningRules& rules,
 }
 
 CheckText text_to_check(const Program& program, const PruningRules& rules,
-                        const std::vector<Mark>& marks) {
+                        const std::vector<Mark>& marks, Templates templates) {
   const std::vector<Mark> all = marks_of(program, rules.checks_toolkit);
   std::vector<DeclarationIndex> chosen;
   CheckText check;
@@ -248,8 +253,10 @@ CheckText text_to_check(const Program& program, const PruningRules& rules,
       check.marks.push_back(all[index]);
     }
   }
+  const std::vector<Need> needs = needs_of(program);
   const Selection selection =
-      select_for_check(program, rules, PruningRoots(program, rules), needs_of(program), chosen);
+      select_for_check(program, rules, PruningRoots(program, rules), needs, chosen, templates);
+  check.lacks_templates = templates == Templates::if_needed && is_plain_code(needs, chosen);
   check.text = Writer(program, selection, {}).write().text;
   return check;
 }

@@ -32,10 +32,13 @@ struct CheckText {
   std::string text{};
   LineSet checked{}; // One span for each of the marks.
   std::vector<Mark> marks{};
+  bool lacks_templates = false; // Then a fault in it may be due to that.
 };
+
+enum class Templates : std::uint8_t { if_needed, always };
 
 // `marks` is sorted.
 CheckText text_to_check(const Program& program, const PruningRules& rules,
-                        const std::vector<Mark>& marks);
+                        const std::vector<Mark>& marks, Templates templates = Templates::if_needed);
 
 } // namespace nvcc_lite

@@ -273,7 +273,10 @@ TEST_F(KernelFree, WhatOnlyNvccProvidesIsThere) {
 int main(int count, char**) { std::printf("%g", rsqrt(count * 4.0)); })",
                                       R"(#include <cstdio>
 struct Base { virtual __device__ int f() { return 1; } virtual double g() { return 0.5; } };
-int main() { std::printf("%g", (new Base)->g()); })"}) {
+int main() { std::printf("%g", (new Base)->g()); })",
+                                      R"(#include <cstdio>
+inline __host__ __device__ double (half_of)(int x) { return x / 2.0; }
+int main(int count, char**) { std::printf("%g", half_of(count)); })"}) {
     const CompileRecord record = compile_text(text);
     EXPECT_EQ(record.route, contains(text, "__device__") ? Route::host_split : Route::host_direct)
         << text;

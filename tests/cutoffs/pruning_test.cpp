@@ -57,6 +57,16 @@ inline float half_of(Real x) { return x.value / 2; })");
   EXPECT_EQ(box.last().unpruned, Words());
 }
 
+TEST_F(Pruning, ChecksPlainCodeBesideUsingDeclarationsOfOperators) {
+  add("namespace ops { template <class T> T operator+(T* a, T b) { return b; } }\n"
+      "using ops::operator+;");
+  compile();
+  add("inline int twice(int x) { return 2 * x; }");
+  compare();
+  EXPECT_EQ(box.last().unpruned, Words());
+  EXPECT_EQ(ran(box.last(), "cicc"), 0);
+}
+
 TEST_F(Pruning, ChecksAHeaderBesideALaterLibraryThatNeedsLaterStandardHeaders) {
   add("template <class T> T pick(T x) { return x; }\ninline int unused() { return pick(1); }");
   box.must("mkdir library");

@@ -55,6 +55,15 @@ TEST_P(OtherCalls, UnknownFlagsCostOnlyTheCutOffs) {
   EXPECT_EQ(compare("-fno-such-flag -Iinclude -c unit.c").bypass, Bypass::compile_failed);
 }
 
+TEST_P(OtherCalls, EveryVersionOfASourceHits) {
+  for (const Outcome expected : {Outcome::miss, Outcome::hit}) {
+    for (int version = 0; version < 18; ++version) {
+      box.write("conftest.c", "int value = " + std::to_string(version) + ";\n");
+      EXPECT_EQ(compile("-fstack-usage -c conftest.c").outcome, expected) << version;
+    }
+  }
+}
+
 TEST_P(OtherCalls, SideInputsAreFollowed) {
   const std::string call =
       (is_clang() ? "-fsanitize=address -fsanitize-ignorelist=list" : "-specs=list") +

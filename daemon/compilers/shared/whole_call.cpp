@@ -53,6 +53,10 @@ public:
     for (const std::string& word : whole_.arguments) {
       key.add("flag", word);
     }
+    // A key leads to few states, and a configure script compiles many texts under one name.
+    if (const FileTable::File source = shop_.use.files.file(here(whole_.unit.source))) {
+      key.add("the source's hash", source->contents.hex().substr(0, 8));
+    }
     // An options file may ask for the processor's own features too.
     if (contains_any(join(whole_.arguments, " "), {"=native", "@", "-optf", "-options-file"})) {
       key.add("processor", processor_identity().hex());

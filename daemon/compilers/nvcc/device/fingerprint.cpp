@@ -6,8 +6,8 @@
 namespace nvcc_lite {
 namespace {
 
-// Below this ratio of cicc to its front end, a miss costs more than a match saves.
-constexpr double break_even = 1.6;
+// Below this ratio of cicc to cudafe++, the first edit's two fingerprints take longer than cicc.
+constexpr double break_even = 2.5;
 
 // The same run of cicc, keyed on another view of its inputs.
 Step seen_as(Step cicc, std::string view, const Digest& digest) {

@@ -73,12 +73,16 @@ private:
 };
 
 Result<Verdict> check_once(const Workshop& shop, Pass& pass, const DroppedCodeCheck& check,
-                           const Marks& marks) {
-  TRY_LET(chosen, pass.text_to_check(marks));
+                           const Marks& marks, Templates templates) {
+  TRY_LET(chosen, pass.text_to_check(marks, templates));
   const Blob blob = shop.steps.blob(std::exchange(chosen.text, {}));
   const Result<Diagnostics> said =
       check.run({.summary = summarize(blob.map().text(), TextKind::preprocessed),
                  .contents = [&] { return Result<Blob>(blob); }});
+  // A cold build checks these declarations with the templates, and has to come to the same verdict.
+  if (!said && said.failure().rejection && chosen.lacks_templates) {
+    return check_once(shop, pass, check, marks, Templates::always);
+  }
   if (!said) {
     return said.failure().rejection
                ? Result<Verdict>(Verdict{.doubt = "an error in code that is not used"})
@@ -135,7 +139,7 @@ Result<Verdict> check_dropped_code(const Workshop& shop, Pass& pass, const Dropp
     }
     const Claim claim(check.sets[0], unknown, stop);
     if (!claim.marks.empty()) {
-      TRY_LET(found, check_once(shop, pass, check, claim.marks));
+      TRY_LET(found, check_once(shop, pass, check, claim.marks, Templates::if_needed));
       if (found.doubt) {
         return found;
       }

@@ -252,12 +252,12 @@ Result<StepResult> Pass::with_text(const std::function<Result<StepResult>(const 
   return run(text_in_use());
 }
 
-Result<CheckText> Pass::text_to_check(const std::vector<Mark>& marks) {
+Result<CheckText> Pass::text_to_check(const std::vector<Mark>& marks, Templates templates) {
   TRY_LET(blob, preprocessed());
   const ReadingTurn turn;
   const MappedFile mapped = blob.map();
   return nvcc_lite::text_to_check(read_program(mapped.text(), toolkit_).value(), rules_.value(),
-                                  marks);
+                                  marks, templates);
 }
 
 void Pass::remember(const Digest& state) const {

@@ -65,7 +65,7 @@ public:
   // good, and calls `run` with the whole text.
   Result<StepResult> with_text(const std::function<Result<StepResult>(const PassText&)>& run);
   const PassText& text_in_use() const { return wider_.empty() ? text_ : wider_.back(); }
-  Result<CheckText> text_to_check(const std::vector<Mark>& marks);
+  Result<CheckText> text_to_check(const std::vector<Mark>& marks, Templates templates);
 
   void remember(const Digest& state) const;
 
