@@ -10,6 +10,19 @@ constexpr std::string_view any_file = "\"file\"";
 // How far from the file's name its line may stand, as in `"f.cu", static_cast<unsigned>(12)`.
 constexpr TokenIndex reach = 10;
 
+bool is_plain_host_code(const Declaration& it) {
+  return !it.is_constexpr && !it.attributes.device && !it.attributes.kernel;
+}
+
+bool is_friend(const TokenText& tokens, const Declaration& member) {
+  for (TokenIndex at = member.begin; at < member.parameters; ++at) {
+    if (tokens[at] == friend_) {
+      return true;
+    }
+  }
+  return false;
+}
+
 class Blinder {
 public:
   Blinder(const Program& program, const PruningRoots& roots)
@@ -22,9 +35,26 @@ public:
                               [&](Symbol name) { on_device_[name] = true; });
       }
     }
+    std::optional<DeclarationIndex> done;
+    for (const Declaration& member : program.declarations.special_members) {
+      if (member.body == 0 && !is_plain_host_code(member) &&
+          std::exchange(done, member.parent) != member.parent) {
+        program.declarations.for_own_tokens(*done, [&](TokenIndex at) {
+          const bool may_name_class = tokens_[at + 1] == open_brace || tokens_[at + 1] == colon ||
+                                      tokens_[at + 1] == less || tokens_[at - 1] == class_key;
+          on_device_[tokens_[at]] = on_device_[tokens_[at]] || may_name_class;
+        });
+      }
+    }
   }
 
-  bool is_host_name(Symbol name) const { return !on_device_[name]; }
+  // An earlier declaration may have made it device code. For a constructor, that is in its class.
+  bool is_host_name(DeclarationIndex index) const {
+    const Declaration& it = program_[index];
+    return it.name_count > 0
+               ? !on_device_[program_.names_of(index)[0]]
+               : it.qualified && program_.names_only_classes(it.owner) && !on_device_[it.owner];
+  }
 
   void blind_body(const Declaration& function) {
     for (TokenIndex at = function.body; at < function.end; ++at) {
@@ -66,7 +96,9 @@ private:
     }
     const std::string_view literal = tokens_.spelling(at);
     const std::string& file = tokens_.files()[tokens_.line_of(at).file];
-    return literal.size() == file.size() + 2 && literal.substr(1, file.size()) == file;
+    // The second form is what the operator # makes of __FILE__.
+    return contains(literal, file) &&
+           (literal == '"' + file + '"' || literal == R"("\")" + file + R"(\"")");
   }
 
   // Its result has one type whatever the values are, and is no constant.
@@ -150,12 +182,19 @@ private:
 Replacements blind_host_places(const Program& program, const PruningRoots& roots,
                                const Selection& kept) {
   Blinder blinder(program, roots);
+  const auto is_wanted = [&](DeclarationIndex index) {
+    return kept.holds(index) && program.origins[index] <= Origin::library;
+  };
+  for (const Declaration& member : program.declarations.special_members) {
+    // A friend may have been declared as device code outside the class.
+    if (is_wanted(*member.parent) && is_plain_host_code(member) && member.body != 0 &&
+        !is_friend(program.tokens, member)) {
+      blinder.blind_body(member);
+    }
+  }
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     const Declaration& it = program[index];
-    if (!kept.holds(index) || program.origins[index] > Origin::library || it.is_constexpr ||
-        it.attributes.device || it.attributes.kernel ||
-        // An earlier declaration may have made it device code.
-        it.name_count == 0 || !blinder.is_host_name(program.names_of(index)[0])) {
+    if (!is_wanted(index) || !is_plain_host_code(it) || !blinder.is_host_name(index)) {
       continue;
     }
     if (it.shape == Shape::function && it.body != 0) {

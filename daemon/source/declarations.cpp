@@ -128,6 +128,9 @@ private:
       member.templated |= templated;
       member.parent = outermost;
       at = member.end;
+      if (member.shape == Shape::function && reader.is_special) {
+        result_.special_members.push_back(member);
+      }
       if (reader.class_body != 0) {
         read_members(reader.class_body, outermost, member.templated);
       } else if (member.shape == Shape::function && !reader.is_special && !member.qualified) {

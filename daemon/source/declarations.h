@@ -83,6 +83,9 @@ struct Declarations {
   }
 
   std::vector<Declaration> all; // In the order of the text.
+  // Constructors, destructors, operators, friends and virtual functions. These are part of their
+  // class's own tokens.
+  std::vector<Declaration> special_members;
   std::vector<Symbol> names;
 };
 

@@ -226,8 +226,15 @@ PrunedText prune(const Program& program, const PruningRules& rules,
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     if (!selection.holds(index) && needs_check(program, rules, index)) {
       pruned.unchecked.push_back(marks[index]);
-    } else if (selection.holds(index) && program.origins[index] <= Origin::user &&
-               program[index].shape != Shape::block && rules.side == Side::host) {
+    } else if (needs_check(program, rules, index)) {
+      const auto file = program.tokens.line_of(program[index].begin).file;
+      if (file == program.tokens.line_of(program[index].end - 1).file) {
+        pruned.compiled[std::string(file_name(program.tokens.files()[file]))].push_back(
+            marks[index]);
+      }
+    }
+    if (selection.holds(index) && program.origins[index] <= Origin::user &&
+        program[index].shape != Shape::block && rules.side == Side::host) {
       pruned.kept.push_back({name_for_people(program, index), digest_of_tokens(program, index)});
     }
   }

@@ -5,6 +5,8 @@
 #include "source/marks.h"
 #include "source/roots.h"
 
+#include <map>
+
 namespace nvcc_lite {
 
 struct KeptDeclaration {
@@ -15,11 +17,15 @@ struct KeptDeclaration {
   static auto fields(auto& s) { return std::tie(s.name, s.tokens); }
 };
 
+// By the name of their file, without its folder.
+using MarksByFile = std::map<std::string, std::vector<Mark>, std::less<>>;
+
 struct PrunedText {
   std::string text{};
   std::size_t kept_tokens = 0;
-  LineSet altered{};                   // Lines that are neither as they were nor blank.
-  std::vector<Mark> unchecked{};       // Of what was dropped outside system headers. Sorted.
+  LineSet altered{};             // Lines that are neither as they were nor blank.
+  std::vector<Mark> unchecked{}; // Of what was dropped outside system headers. Sorted.
+  MarksByFile compiled{};        // Of what was kept, and would need a check where it is dropped.
   std::vector<KeptDeclaration> kept{}; // Outside system headers.
 };
 

@@ -139,6 +139,23 @@ private:
 
   bool is_heard(DeclarationIndex index) const { return !program_.system[index]; }
 
+  // "(void)f;" in f's own body is a common way to silence the warning.
+  bool is_its_own_user(DeclarationIndex index) const {
+    const Declaration& it = program_[index];
+    if (it.shape != Shape::function || it.body == 0 || it.name_count == 0 ||
+        program_.origins[index] == Origin::source) {
+      return false;
+    }
+    for (TokenIndex at = it.body; at + 4 < it.end; ++at) {
+      const TokenIndex operand = at + (tokens_[at + 2] == Symbol::open_paren ? 3 : 2);
+      if (tokens_[at] == Symbol::void_ && tokens_[at + 1] == Symbol::close_paren &&
+          tokens_[operand] == program_.names_of(index)[0] && !tokens_.opens(operand + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   // Without its users, a static function or variable would get a warning that nvcc does not give.
   void keep_users_of_statics() {
     ByName<bool> done(tokens_);
@@ -148,7 +165,7 @@ private:
                             (is_heard(index) && roots_[index] != Root::none && !it.templated &&
                              !it.is_inline && !it.is_const && !it.is_constexpr);
       if (!may_warn || !(it.internal || it.is_const || it.is_constexpr) ||
-          (it.shape != Shape::function && it.shape != Shape::variable)) {
+          (it.shape != Shape::function && it.shape != Shape::variable) || is_its_own_user(index)) {
         continue;
       }
       for (const Symbol name : program_.names_of(index)) {

@@ -122,6 +122,19 @@ TEST_F(Pruning, AnUnusedHelperIsCheckedOnceForAllUnitsAndArchs) {
   EXPECT_TRUE(box.read("ours.o") == cold) << "whatever the cache held";
 }
 
+TEST_F(Pruning, WhatOneUnitCompiledSilentlyAnotherDropsUnchecked) {
+  add("inline int quiet(int x) { return x; }");
+  box.write("noisy.h", "inline int noisy() { int idle; return 1; }\n");
+  box.write("user.cu", "#include \"unit.h\"\n#include \"noisy.h\"\n__global__ void g() {}\n"
+                       "int f() { CHECK(0); return quiet(1) + noisy(); }\n");
+  compile("-arch=sm_80 user.cu");
+  EXPECT_EQ(ran(compile(), "check"), 0);
+
+  add("#include \"noisy.h\"");
+  compare();
+  EXPECT_THAT(box.must("nvcc-lite nvcc -arch=sm_80 -c unit.cu").err, HasSubstr("idle"));
+}
+
 TEST_F(Pruning, UnusedCodeKeepsItsErrorsAndWarnings) {
   compile();
   const std::string clean = box.read("unit.h");
@@ -167,6 +180,18 @@ TEST_F(Pruning, PlacesInHostCodeRunNoDeviceStep) {
   const CompileRecord record = box.last();
   EXPECT_EQ(ran(record, "cicc") + ran(record, "fingerprint") + ran(record, "ptxas"), 0);
   EXPECT_THAT(box.read("other/ours.o"), HasSubstr(box.path("other/unit.cu")));
+}
+
+TEST_F(Pruning, PlacesInAHeadersUnusedAndSpecialFunctionsRunNoDeviceStep) {
+  add(R"(static __device__ void stop(int line) { __nanosleep(line); (void)(stop); }
+static inline __device__ void unused() { stop(__LINE__); }
+struct Guard { Guard() { CHECK(ok); } virtual ~Guard() { CHECK(ok); } bool ok = true; };
+void guard() { Guard guard; })");
+  compile();
+  box.edit("unit.h", "static __device__", "\nstatic __device__");
+  compare();
+  EXPECT_EQ(box.last().unpruned, Words());
+  EXPECT_EQ(ran(box.last(), "cicc"), 0);
 }
 
 TEST_F(Pruning, ASideThatFailsRunsAgainOnTheWholeTextAlone) {

@@ -83,12 +83,18 @@ TEST(Pruning, KeepsWhatActsWithoutBeingNamed) {
         "R<T>::v = f(); inline void stays() { R<int> r; }",
         "template <class T> struct R { static inline int v = f(); }; struct A { int stays() { "
         "return R<int>::v; } };",
+        "static int f(int n) { return n ? f(0) : 1; } inline void stays() { f(1); }",
         "static int counter; inline void stays() { ++counter; }"}) {
     EXPECT_THAT(pruned(header).text, HasSubstr("stays")) << header;
   }
 }
 
 // NOLINTEND(bugprone-suspicious-missing-comma)
+
+TEST(Pruning, DropsTheUsersOfAStaticFunctionThatUsesItself) {
+  EXPECT_THAT(pruned("static void f() { (void)(f); } inline void gone() { f(); }").text,
+              ::testing::AllOf(HasSubstr("static void f"), Not(HasSubstr("gone"))));
+}
 
 TEST(Pruning, KeepsWhatIsSlowToCheckWhereMostOfALargeTextStays) {
   const std::string text =
@@ -127,11 +133,19 @@ TEST(Pruning, BlindsPlacesOnlyWhereTheyAreRunTimeValuesOfTheHost) {
   };
   EXPECT_FALSE(stays("void f() { fail(\"u.cu\", 77); }"));
   EXPECT_TRUE(stays("void f() { fail(\"u.cu\", 77); }", Side::host));
+  EXPECT_THAT(
+      pruned(header, R"(void f() { fail("at " "\"u.cu\"" ":" "77", 0); })", Side::device).text,
+      ::testing::HasSubstr(R"("at " "file" ":" "1")"));
   EXPECT_FALSE(stays("struct R { R(const char*, int); }; static const R r(\"u.cu\", 77);"));
+  EXPECT_FALSE(stays("struct R { ~R() { fail(\"u.cu\", 77); } };"));
+  EXPECT_FALSE(stays("struct R { R(); }; R::R() { fail(\"u.cu\", 77); }"));
   EXPECT_TRUE(stays("struct R { constexpr R(const char*, int) {} }; const R r(\"u.cu\", 77);"));
   for (const char* source :
        {"DEVICE void f() { fail(\"u.cu\", 77); }",
         "DEVICE void f(); void f() { fail(\"u.cu\", 77); }",
+        "struct R { DEVICE R() { fail(\"u.cu\", 77); } };",
+        "struct R { DEVICE R(); }; R::R() { fail(\"u.cu\", 77); }",
+        "DEVICE void f(); struct R { friend void f() { fail(\"u.cu\", 77); } };",
         "void f() { [] DEVICE () { fail(\"u.cu\", 77); }; }",
         "void f() { X<fold(\"u.cu\", 77)> x; }", "void f() { sized(\"u.cu\", 77); }",
         "constexpr void f() { fail(\"u.cu\", 77); }"}) {

@@ -18,18 +18,29 @@ bool stops_after_front_end(const Unit& unit, const DevicePlan& device) {
          front_end_works(unit.shop, unit.toolkit, unit.plan);
 }
 
-} // namespace
-
-Result<Verdict> check_device_code(const Unit& unit, std::size_t device, Pass& pass,
-                                  const Pace& pace) {
-  const DevicePlan& own = unit.plan.devices[device];
+// Its own comes first. What an older arch accepts, a newer one does too.
+std::vector<Step> sets_of_marks(const Unit& unit, const DevicePlan& own) {
   const auto set_of = [&](const DevicePlan& plan) {
     return Step{.tool = unit.toolkit.cicc,
                 .arguments = flags_for_all_units(plan.cicc),
                 .outputs = {"marks"}};
   };
-  DroppedCodeCheck check{
-      {set_of(own)}, [&](const PassText& text) -> Result<Diagnostics> {
+  std::vector<Step> sets{set_of(own)};
+  for (const DevicePlan& other : unit.plan.devices) {
+    if (other.arch.number < own.arch.number && other.arch.suffix == Arch::Suffix::none) {
+      sets.push_back(set_of(other));
+    }
+  }
+  return sets;
+}
+
+} // namespace
+
+Result<Verdict> check_device_code(const Unit& unit, std::size_t device, Pass& pass,
+                                  const Pace& pace) {
+  const DevicePlan& own = unit.plan.devices[device];
+  const DroppedCodeCheck check{
+      sets_of_marks(unit, own), [&](const PassText& text) -> Result<Diagnostics> {
         const PlanNames& names = unit.plan.names;
         Step step = unit.front_end(step_label(StepKind::check, label_of(own.arch)),
                                    unit.toolkit.cicc, own.cicc);
@@ -41,12 +52,6 @@ Result<Verdict> check_device_code(const Unit& unit, std::size_t device, Pass& pa
         TRY_LET(result, unit.shop.steps.cached(step, pace));
         return std::move(result.diagnostics);
       }};
-  // What an older arch accepts, a newer one does too.
-  for (const DevicePlan& other : unit.plan.devices) {
-    if (other.arch.number < own.arch.number && other.arch.suffix == Arch::Suffix::none) {
-      check.sets.push_back(set_of(other));
-    }
-  }
   return check_dropped_code(unit.shop, pass, check, pace.stop);
 }
 
@@ -97,7 +102,10 @@ Result<StepResult> DeviceSide::compile_text(const DevicePlan& device, const Pass
 Result<StepResult> DeviceSide::compile(std::size_t device, Pass& pass, const Pace& pace) {
   const DevicePlan& plan = unit_.plan.devices[device];
   const Pace sooner = pace.before(unit_.seconds_of(StepKind::ptxas, 0, label_of(plan.arch)));
-  return pass.with_text([&](const PassText& text) { return compile_text(plan, text, sooner); });
+  TRY_LET(result,
+          pass.with_text([&](const PassText& text) { return compile_text(plan, text, sooner); }));
+  learn_from_compile(unit_.shop, pass, sets_of_marks(unit_, plan), result.diagnostics.err);
+  return std::move(result);
 }
 
 Result<StepResult> DeviceSide::assemble(const Assembly& assembly, const Blob& ptx,

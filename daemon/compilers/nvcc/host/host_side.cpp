@@ -186,7 +186,11 @@ Result<StepResult> HostSide::compile_text(const PassText& text, const StubSource
 Result<StepResult> HostSide::compile(const StubSource& stub, const Blob& fatbin_c) {
   // A failure of the stub's is none of the host text's.
   TRY(stub(false));
-  return pass_.with_text([&](const PassText& text) { return compile_text(text, stub, fatbin_c); });
+  TRY_LET(object, pass_.with_text(
+                      [&](const PassText& text) { return compile_text(text, stub, fatbin_c); }));
+  learn_from_compile(unit_.shop, pass_, {set_of_marks()},
+                     generated_->diagnostics.err + object.diagnostics.err);
+  return std::move(object);
 }
 
 Result<StepResult> HostSide::compile_without_device_code() {

@@ -42,6 +42,11 @@ Marks complements(Marks marks) {
   return marks;
 }
 
+// A template warns once, so its warning for one user would hide that for another.
+bool comes_from_template(std::string_view warnings) {
+  return contains_any(warnings, {"instantiation of", "required from"});
+}
+
 // The marks that one check has taken on.
 class Claim {
 public:
@@ -88,8 +93,7 @@ Result<Verdict> check_once(const Workshop& shop, Pass& pass, const DroppedCodeCh
                ? Result<Verdict>(Verdict{.doubt = "an error in code that is not used"})
                : said.failure();
   }
-  // A template warns once, so its warning for one user would hide that for another.
-  if (contains_any(said->err, {"instantiation of", "required from"})) {
+  if (comes_from_template(said->err)) {
     return Verdict{.doubt = "a warning from a template, in code that is not used"};
   }
   Words warnings = split(said->err, "\n");
@@ -117,6 +121,28 @@ StepWords flags_for_all_units(const ToolCall& call) {
     }
   }
   return flags;
+}
+
+void learn_from_compile(const Workshop& shop, const Pass& pass, const std::vector<Step>& sets,
+                        const std::string& warnings) {
+  // In another language or format, a template's warning would go unnoticed.
+  if (!warnings.empty() &&
+      (comes_from_template(warnings) || !contains_any(warnings, {"warning:", "warning #"}))) {
+    return;
+  }
+  Marks clean;
+  for (const auto& [file, marks] : pass.compiled()) {
+    if (!contains(warnings, file)) {
+      append(clean, marks);
+    }
+  }
+  std::ranges::sort(clean);
+  for (const Step& set : sets) {
+    clean = clean.empty() ? clean : without(clean, known_in(shop.steps, set));
+  }
+  if (!clean.empty()) {
+    learn(shop.steps, sets[0], clean);
+  }
 }
 
 Result<Verdict> check_dropped_code(const Workshop& shop, Pass& pass, const DroppedCodeCheck& check,

@@ -22,4 +22,8 @@ StepWords flags_for_all_units(const ToolCall& call);
 Result<Verdict> check_dropped_code(const Workshop& shop, Pass& pass, const DroppedCodeCheck& check,
                                    const std::stop_token& stop);
 
+// What one unit has compiled without a warning, another may drop without a check.
+void learn_from_compile(const Workshop& shop, const Pass& pass, const std::vector<Step>& sets,
+                        const std::string& warnings);
+
 } // namespace nvcc_lite

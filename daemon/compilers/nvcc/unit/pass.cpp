@@ -182,6 +182,7 @@ Result<PassText> Pass::analyse() {
                code.first ? Digest() : digest_outside_toolkit(*program)};
   if (pruned) {
     unchecked_ = std::move(pruned->unchecked);
+    compiled_ = std::move(pruned->compiled);
     kept_ = std::move(pruned->kept);
   }
   return text;

@@ -56,6 +56,7 @@ public:
   const Findings& findings() const { return findings_; }
   const Diagnostics& diagnostics() const { return diagnostics_; }
   const std::vector<Mark>& unchecked() const { return unchecked_; }
+  const MarksByFile& compiled() const { return compiled_; }
   const std::vector<KeptDeclaration>& kept() const { return kept_; }
   unsigned order() const { return call_.order; }
 
@@ -93,6 +94,7 @@ private:
   Findings findings_;
   Diagnostics diagnostics_;
   std::vector<Mark> unchecked_;
+  MarksByFile compiled_;
   std::vector<KeptDeclaration> kept_;
   bool recalled_ = false;
   std::recursive_mutex mutex_;
