@@ -255,7 +255,7 @@ bool DeclarationReader::read_specifier() {
   found.is_extern |= symbol == extern_;
   found.is_inline |= symbol == inline_;
   found.is_constexpr |= symbol == constexpr_;
-  is_static |= symbol == static_;
+  found.is_static |= symbol == static_;
   is_special |= symbol == virtual_ || symbol == friend_;
   return take(symbol);
 }
@@ -284,7 +284,7 @@ bool DeclarationReader::read_head() {
   }
   found.qualified = head_.qualifier != end;
   found.arithmetic = head_.paths == 1 && !found.deduces_type;
-  found.internal = is_static && !found.member;
+  found.internal = found.is_static && !found.member;
   return head_.ends_in_path && (now() == open_paren ? read_function() : read_variable());
 }
 

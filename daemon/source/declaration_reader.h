@@ -19,7 +19,6 @@ public:
   TokenIndex class_body = 0; // The "{" of the class that it defines, if that is all that it does.
   bool is_special =
       false; // A member that acts without being named: virtual, a friend, a constructor.
-  bool is_static = false;
 
 private:
   // What stands before a function's parameters or a variable's initializer.

@@ -137,7 +137,7 @@ private:
         member.is_inline = true;
         add(member, reader.names);
       } else if (member.templated && (member.attributes.emits || member.attributes.kernel ||
-                                      (member.shape == Shape::variable && reader.is_static &&
+                                      (member.shape == Shape::variable && member.is_static &&
                                        member.is_inline && !member.is_constexpr))) {
         result_.all[outermost].has_static_data = true;
       } else if (member.attributes.emits || member.attributes.kernel ||

@@ -49,6 +49,7 @@ struct Declaration {
   bool is_constexpr = false;
   bool is_const = false;
   bool is_extern = false;
+  bool is_static = false;
   bool internal = false;     // Static, or in an unnamed namespace.
   bool arithmetic = false;   // Its type is spelled with keywords alone.
   bool deduces_type = false; // auto

@@ -31,12 +31,22 @@ std::set<std::string_view> literal_endings(const TokenText& tokens) {
   return endings;
 }
 
+bool asks_for_unused_warnings(const TokenText& tokens) {
+  return std::ranges::any_of(tokens.lines(), [&](const TokenText::Line& line) {
+    const std::string_view text = line.directive ? tokens.text_of(line) : "";
+    return contains(text, "diagnostic") && !contains(text, "ignored") &&
+           may_name_unused_warnings(text);
+  });
+}
+
 class RootFinder {
 public:
   RootFinder(const Program& program, const PruningRules& rules, PruningRoots& roots)
       : program_(program), tokens_(program.tokens), rules_(rules), roots_(roots.of_declaration),
         users_(roots.users), tainted_(roots.has_side_effects), endings_(literal_endings(tokens_)),
-        declared_extern_(tokens_) {}
+        declared_extern_(tokens_),
+        heeds_statics_(rules.warns_of_statics ||
+                       (rules.side == Side::host && asks_for_unused_warnings(tokens_))) {}
 
   void find() {
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
@@ -91,6 +101,13 @@ private:
     return program_.names_only_classes(it.owner);
   }
 
+  // nvcc's front ends warn of an unused static function only in the source itself.
+  bool is_silent_static(DeclarationIndex index) const {
+    const Declaration& it = program_[index];
+    return it.shape == Shape::function && it.is_static && it.body != 0 &&
+           program_.origins[index] != Origin::source && !rules_.emits_constants && !heeds_statics_;
+  }
+
   bool function_is_emitted(DeclarationIndex index) const {
     const Declaration& it = program_[index];
     if (it.templated) {
@@ -98,7 +115,7 @@ private:
     }
     // The toolkit's static functions all have their users there.
     const bool only_on_use =
-        it.is_inline || it.is_constexpr ||
+        it.is_inline || it.is_constexpr || is_silent_static(index) ||
         (it.internal && program_.origins[index] == Origin::toolkit && !rules_.emits_constants);
     return it.attributes.kernel ||
            (!only_on_use &&
@@ -139,33 +156,17 @@ private:
 
   bool is_heard(DeclarationIndex index) const { return !program_.system[index]; }
 
-  // "(void)f;" in f's own body is a common way to silence the warning.
-  bool is_its_own_user(DeclarationIndex index) const {
-    const Declaration& it = program_[index];
-    if (it.shape != Shape::function || it.body == 0 || it.name_count == 0 ||
-        program_.origins[index] == Origin::source) {
-      return false;
-    }
-    for (TokenIndex at = it.body; at + 4 < it.end; ++at) {
-      const TokenIndex operand = at + (tokens_[at + 2] == Symbol::open_paren ? 3 : 2);
-      if (tokens_[at] == Symbol::void_ && tokens_[at + 1] == Symbol::close_paren &&
-          tokens_[operand] == program_.names_of(index)[0] && !tokens_.opens(operand + 1)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   // Without its users, a static function or variable would get a warning that nvcc does not give.
   void keep_users_of_statics() {
     ByName<bool> done(tokens_);
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
       const Declaration& it = program_[index];
-      const bool may_warn = program_.origins[index] == Origin::source ||
-                            (is_heard(index) && roots_[index] != Root::none && !it.templated &&
-                             !it.is_inline && !it.is_const && !it.is_constexpr);
+      const bool may_warn =
+          program_.origins[index] == Origin::source ||
+          (is_heard(index) && roots_[index] != Root::none && !is_silent_static(index) &&
+           !it.templated && !it.is_inline && !it.is_const && !it.is_constexpr);
       if (!may_warn || !(it.internal || it.is_const || it.is_constexpr) ||
-          (it.shape != Shape::function && it.shape != Shape::variable) || is_its_own_user(index)) {
+          (it.shape != Shape::function && it.shape != Shape::variable)) {
         continue;
       }
       for (const Symbol name : program_.names_of(index)) {
@@ -214,9 +215,14 @@ private:
   ByName<bool>& tainted_;
   std::set<std::string_view> endings_;
   ByName<bool> declared_extern_;
+  bool heeds_statics_;
 };
 
 } // namespace
+
+bool may_name_unused_warnings(std::string_view option) {
+  return contains_any(option, {"unused", "unneeded", "Wall", "=all", "most", "everything"});
+}
 
 Pragma kind_of_pragma(std::string_view line) {
   const Words words = split(line, "# \t(");

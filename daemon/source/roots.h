@@ -12,10 +12,11 @@ enum class Side : std::uint8_t { host, device };
 
 struct PruningRules {
   Side side = Side::host;
-  std::string used{};           // The identifiers that generated code will add.
-  bool checks_toolkit = false;  // Whether the flags may find fault with the toolkit's own headers.
-  bool emits_constants = false; // Without optimisation, the host compiler emits unused ones,
-                                // and unused static functions.
+  std::string used{};            // The identifiers that generated code will add.
+  bool checks_toolkit = false;   // Whether the flags may find fault with the toolkit's own headers.
+  bool emits_constants = false;  // Without optimisation, the host compiler emits unused ones,
+                                 // and unused static functions.
+  bool warns_of_statics = false; // Of unused static functions in headers.
   std::size_t large_text = 1'000'000; // In tokens. A check of less is never slow.
 };
 
@@ -31,6 +32,9 @@ enum class Pragma : std::uint8_t {
   state,    // It lasts, wherever it stands.
   unknown,  // It stays, with the declarations around it.
 };
+
+// Whether a warning option's name may cover unused functions.
+bool may_name_unused_warnings(std::string_view option);
 
 Pragma kind_of_pragma(std::string_view line);
 

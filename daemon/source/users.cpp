@@ -36,6 +36,11 @@ bool returns_a_class(const TokenText& tokens, const Declaration& function,
   return false;
 }
 
+bool only_suppresses_an_instance(const TokenText& tokens, const Declaration& it) {
+  return it.shape == Shape::function && !it.deduces_type && tokens[it.begin] == Symbol::extern_ &&
+         tokens[it.begin + 1] == Symbol::template_;
+}
+
 } // namespace
 
 Users::Users(const Program& program) : program_(program) {
@@ -84,7 +89,7 @@ Users::Instantiators Users::instantiating(const std::vector<DeclarationIndex>& t
     pending.pop_back();
     for (const DeclarationIndex user : users) {
       const Declaration& it = program_[user];
-      if (done[user]) {
+      if (done[user] || only_suppresses_an_instance(program_.tokens, it)) {
         continue;
       }
       done[user] = true;

@@ -154,6 +154,21 @@ TEST_F(Pruning, UnusedCodeKeepsItsErrorsAndWarnings) {
   EXPECT_EQ(box.counters().get("pruning_fallbacks"), 0) << "a declaration with a warning is kept";
 }
 
+TEST_F(Pruning, AHeadersStaticFunctionsKeepTheirWarningsAndLeaveNoTrace) {
+  add(R"(#include <cstdio>
+static int idle() { return 1; }
+static int helper() { return 2; }
+inline int user() { return helper(); }
+static __device__ void say() { static __shared__ int n; printf("unused %d", n); }
+__global__ void speak() { printf("used"); })");
+  for (const std::string flags : {"-O2", "-O0", "-O2 -dc", "-O2 -Xcompiler -Wall",
+                                  "-O2 -Xcompiler -Wall,-Wno-unused-function",
+                                  "-O2 -Xcompiler -Wno-unused-function,-Werror=unused-function"}) {
+    SCOPED_TRACE(flags);
+    compare("-arch=sm_80 " + flags);
+  }
+}
+
 TEST_F(Pruning, ATypoIsReportedAfterOneRunOfTheFrontEnd) {
   compile();
   const std::string clean = box.read("unit.cu");

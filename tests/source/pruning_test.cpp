@@ -43,6 +43,8 @@ TEST(Pruning, DropsWhatNothingNames) {
         "static_assert(sizeof(gone) > 0);", "template <class T> KERNEL void gone(T) {}",
         "template <class T> struct X {}; template <class T> bool operator==(const X<T>& gone, int) "
         "{ return true; }",
+        "template <int> KERNEL void k() {} template <int N> void gone() { k<N><<<1, 1>>>(); } "
+        "extern template void gone<1>();",
         "template <class T> struct X { X(); }; template <class T> X<T>::X() { gone(); }",
         "inline int operator\"\"_km(unsigned long long gone) { return 1; }",
         "#pragma nv_exec_check_disable\ninline void gone() {\n#pragma unroll\n}"}) {
@@ -56,7 +58,7 @@ TEST(Pruning, DropsWhatNothingNames) {
 TEST(Pruning, KeepsWhatActsWithoutBeingNamed) {
   for (const char* header :
        {"int stays() { return 1; }",
-        "static int stays() { return 1; }",
+        "namespace { int stays() { return 1; } }",
         "int stays = 1;",
         "Registrar stays(name);",
         "static Registrar stays(unsigned(1));",
@@ -83,7 +85,7 @@ TEST(Pruning, KeepsWhatActsWithoutBeingNamed) {
         "R<T>::v = f(); inline void stays() { R<int> r; }",
         "template <class T> struct R { static inline int v = f(); }; struct A { int stays() { "
         "return R<int>::v; } };",
-        "static int f(int n) { return n ? f(0) : 1; } inline void stays() { f(1); }",
+
         "static int counter; inline void stays() { ++counter; }"}) {
     EXPECT_THAT(pruned(header).text, HasSubstr("stays")) << header;
   }
@@ -91,9 +93,16 @@ TEST(Pruning, KeepsWhatActsWithoutBeingNamed) {
 
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
-TEST(Pruning, DropsTheUsersOfAStaticFunctionThatUsesItself) {
-  EXPECT_THAT(pruned("static void f() { (void)(f); } inline void gone() { f(); }").text,
-              ::testing::AllOf(HasSubstr("static void f"), Not(HasSubstr("gone"))));
+TEST(Pruning, KeepsAHeadersStaticFunctionAndItsUsersOnlyWhereTheyCanShow) {
+  const std::string header = "static int f() { return 1; } inline int user() { return f(); }";
+  const auto text = [&](const PruningRules& rules, const std::string& pragma = "") {
+    const std::string unit = unit_of(pragma + header, "");
+    return prune(program_of(unit), rules).text;
+  };
+  EXPECT_THAT(text({}), Not(HasSubstr("f()")));
+  EXPECT_THAT(text({.emits_constants = true}), HasSubstr("static int f"));
+  EXPECT_THAT(text({.warns_of_statics = true}), HasSubstr("user"));
+  EXPECT_THAT(text({}, "#pragma GCC diagnostic error \"-Wunused\"\n"), HasSubstr("user"));
 }
 
 TEST(Pruning, KeepsWhatIsSlowToCheckWhereMostOfALargeTextStays) {

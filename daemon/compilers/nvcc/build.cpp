@@ -19,6 +19,16 @@ bool asks_for_warnings(const HostFlags& flags) {
   });
 }
 
+bool warns_of_unused_functions(const HostFlags& flags) {
+  bool warns = false;
+  for (const HostFlag& flag : flags) {
+    warns = flag.name != "-Wno-unused-function" &&
+            (warns || (flag.name.starts_with("-W") && may_name_unused_warnings(flag.name) &&
+                       (!flag.name.starts_with("-Wno-") || flag.name.starts_with("-Wno-error="))));
+  }
+  return warns;
+}
+
 } // namespace
 
 Build::Build(const Workshop& shop, const ResultCache& results, Plan plan, Toolkit toolkit,
@@ -43,8 +53,9 @@ std::optional<PruningRules> Build::rules_for(Side side) const {
   return side == Side::host
              ? PruningRules{side, runtime_.identifiers,
                             asks_for_more || asks_for_warnings(plan_.host->compile.flags),
-                            !is_optimised(plan_.host->compile.flags)}
-             : PruningRules{side, "", asks_for_more};
+                            !is_optimised(plan_.host->compile.flags),
+                            asks_for_more || warns_of_unused_functions(plan_.host->compile.flags)}
+             : PruningRules{side, "", asks_for_more, false, asks_for_more};
 }
 
 // The rest of the unit waits for its passes, and is at least as long as its slowest arch.
