@@ -10,6 +10,15 @@ constexpr std::string_view any_file = "\"file\"";
 // How far from the file's name its line may stand, as in `"f.cu", static_cast<unsigned>(12)`.
 constexpr TokenIndex reach = 10;
 
+// It fits the same integer types, so a parameter that is too narrow still gets its warning.
+std::string_view stand_in_for(unsigned line) {
+  return line < 128     ? "1"
+         : line < 256   ? "128"
+         : line < 32768 ? "256"
+         : line < 65536 ? "32768"
+                        : "65536";
+}
+
 bool is_plain_host_code(const Declaration& it) {
   return !it.is_constexpr && !it.attributes.device && !it.attributes.kernel;
 }
@@ -164,8 +173,9 @@ private:
     const Symbol after = tokens_[at + 1];
     const bool whole_argument =
         (before == comma || before == open_paren) && (after == comma || after == close_paren);
-    if (value && *value != 0 && *value < 1'000'000 && (quoted || whole_argument)) {
-      replacements[at] = quoted ? "\"1\"" : "1";
+    if (value && *value != 0 && (quoted || !text.starts_with('0')) && *value < 1'000'000 &&
+        (quoted || whole_argument)) {
+      replacements[at] = quoted ? "\"1\"" : stand_in_for(*value);
     }
   }
 
@@ -202,6 +212,23 @@ Replacements blind_host_places(const Program& program, const PruningRoots& roots
     } else if (it.shape == Shape::variable && !it.templated) {
       blinder.blind_construction(it);
     }
+  }
+  return std::move(blinder.replacements);
+}
+
+Replacements find_run_time_places(const Program& program, const PruningRoots& roots) {
+  Blinder blinder(program, roots);
+  const auto search = [&](const Declaration& it, DeclarationIndex outer) {
+    if (program.origins[outer] == Origin::user && it.shape == Shape::function && it.body != 0 &&
+        !it.is_constexpr) {
+      blinder.blind_body(it);
+    }
+  };
+  for (const Declaration& member : program.declarations.special_members) {
+    search(member, *member.parent);
+  }
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    search(program[index], index);
   }
   return std::move(blinder.replacements);
 }

@@ -17,4 +17,7 @@ using Replacements = std::map<TokenIndex, std::string_view>;
 Replacements blind_host_places(const Program& program, const PruningRoots& roots,
                                const Selection& kept);
 
+// The same in all functions of the user's headers, device code too. No compile takes these.
+Replacements find_run_time_places(const Program& program, const PruningRoots& roots);
+
 } // namespace nvcc_lite

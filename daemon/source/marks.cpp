@@ -41,14 +41,14 @@ private:
 
 class Marker {
 public:
-  Marker(const Program& program, bool with_toolkit)
+  Marker(const Program& program, const Replacements& places, bool with_toolkit)
       : program_(program), last_counted_(with_toolkit ? Origin::toolkit : Origin::library),
         own_(program.size()), marks_(program.size()), later_(program.tokens) {
     WarningState warnings(program.tokens);
     for (DeclarationIndex index = 0; index < program.size(); ++index) {
       if (counts(index)) {
         const Mark state = warnings.at(program[index].begin);
-        own_[index] = mix(digest_of_tokens(program, index), state);
+        own_[index] = mix(digest_of_tokens(program, index, places), state);
       }
     }
   }
@@ -111,15 +111,20 @@ private:
 
 } // namespace
 
-Mark digest_of_tokens(const Program& program, DeclarationIndex index) {
+Mark digest_of_tokens(const Program& program, DeclarationIndex index, const Replacements& places) {
   std::string text;
-  program.declarations.for_own_tokens(
-      index, [&](TokenIndex at) { text.append(program.tokens.spelling(at)).push_back(' '); });
+  program.declarations.for_own_tokens(index, [&](TokenIndex at) {
+    const std::string_view token = program.tokens.spelling(at);
+    const auto place = program.tokens[at] <= Symbol::string ? places.find(at) : places.end();
+    // A name with a "%" may be taken for a format, and get a warning.
+    text.append(place == places.end() || contains(token, "%") ? token : place->second)
+        .push_back(' ');
+  });
   return Digest::of(text).low;
 }
 
-std::vector<Mark> marks_of(const Program& program, bool with_toolkit) {
-  return Marker(program, with_toolkit).marks();
+std::vector<Mark> marks_of(const Program& program, const PruningRoots& roots, bool with_toolkit) {
+  return Marker(program, find_run_time_places(program, roots), with_toolkit).marks();
 }
 
 } // namespace nvcc_lite

@@ -6,16 +6,18 @@
 // name is declared and defined: those are the same for all units that share marks.
 #pragma once
 
-#include "source/program.h"
+#include "source/blinding.h"
 
 namespace nvcc_lite {
 
 using Mark = std::uint64_t;
 
-// By declaration. `with_toolkit` counts the toolkit's headers as the user's.
-std::vector<Mark> marks_of(const Program& program, bool with_toolkit);
+// By declaration. `with_toolkit` counts the toolkit's headers as the user's. A file or a line that
+// is only a run-time value does not count.
+std::vector<Mark> marks_of(const Program& program, const PruningRoots& roots, bool with_toolkit);
 
 // Of its own tokens alone.
-Mark digest_of_tokens(const Program& program, DeclarationIndex index);
+Mark digest_of_tokens(const Program& program, DeclarationIndex index,
+                      const Replacements& places = {});
 
 } // namespace nvcc_lite

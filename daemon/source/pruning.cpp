@@ -199,7 +199,7 @@ std::string name_for_people(const Program& program, DeclarationIndex index) {
 PrunedText prune(const Program& program, const PruningRules& rules,
                  const std::vector<Mark>& wanted) {
   const PruningRoots roots(program, rules);
-  const std::vector<Mark> marks = marks_of(program, rules.checks_toolkit);
+  const std::vector<Mark> marks = marks_of(program, roots, rules.checks_toolkit);
   Selection selection(program, [](DeclarationIndex) { return true; });
   use_implied_names(program, rules, selection);
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
@@ -246,7 +246,8 @@ PrunedText prune(const Program& program, const PruningRules& rules,
 
 CheckText text_to_check(const Program& program, const PruningRules& rules,
                         const std::vector<Mark>& marks, Templates templates) {
-  const std::vector<Mark> all = marks_of(program, rules.checks_toolkit);
+  const PruningRoots roots(program, rules);
+  const std::vector<Mark> all = marks_of(program, roots, rules.checks_toolkit);
   std::vector<DeclarationIndex> chosen;
   CheckText check;
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
@@ -261,8 +262,7 @@ CheckText text_to_check(const Program& program, const PruningRules& rules,
     }
   }
   const std::vector<Need> needs = needs_of(program);
-  const Selection selection =
-      select_for_check(program, rules, PruningRoots(program, rules), needs, chosen, templates);
+  const Selection selection = select_for_check(program, rules, roots, needs, chosen, templates);
   check.lacks_templates = templates == Templates::if_needed && is_plain_code(needs, chosen);
   check.text = Writer(program, selection, {}).write().text;
   return check;

@@ -209,6 +209,18 @@ void guard() { Guard guard; })");
   EXPECT_EQ(ran(box.last(), "cicc"), 0);
 }
 
+TEST_F(Pruning, AMovedLineInUnusedCodeIsCheckedAgainOnlyIfItGetsWider) {
+  add("void report(const char*, unsigned char);\n"
+      "inline void unused() { report(__FILE__, __LINE__); }");
+  const std::string flags = "-arch=sm_80 -Xcompiler -Woverflow";
+  compile(flags + " unit.cu");
+  box.edit("unit.h", "void report", "\nvoid report");
+  EXPECT_EQ(ran(compile(flags + " unit.cu"), "check"), 0);
+  box.edit("unit.h", "void report", std::string(300, '\n') + "void report");
+  compare(flags);
+  EXPECT_THAT(box.must("nvcc-lite nvcc -c unit.cu " + flags).err, HasSubstr("warning"));
+}
+
 TEST_F(Pruning, ASideThatFailsRunsAgainOnTheWholeTextAlone) {
   // Only the device passes make this a device variable, which the stub then names.
   add("#ifdef __CUDA_ARCH__\n__device__\n#endif\nconstexpr int registered = 7;");

@@ -46,7 +46,11 @@ Result<StepResult> pack_fatbin(const Unit& unit, const std::vector<Blob>& images
   if (plan.host) {
     step.outputs.push_back(plan.names.fatbin_c());
   }
-  return unit.shop.steps.run(step, {unit.shop.stop, at_once});
+  // Packing is quicker than a look-up, unless it compresses hard.
+  const Pace pace{unit.shop.stop, at_once};
+  const bool is_slow =
+      !images.empty() && contains(join(plan.fatbinary->arguments, " "), "-compress");
+  return is_slow ? unit.shop.steps.cached(step, pace) : unit.shop.steps.run(step, pace);
 }
 
 std::optional<std::string> embed_fatbin(std::string_view object, const StepResult& empty,
