@@ -84,11 +84,12 @@ TEST_F(Pruning, UnusedCodeKeepsItsPlaceInTheOrderOfDeviceFunctions) {
            {"__noinline__", "return x * N;"},
            {"", "printf(N == 1 ? \"one\" : \"two\"); return x;"},
            {"", "static const T table[4] = {N, 2, 3, 9}; return table[x & 3];"}}) {
-    const std::string both = "__host__ __device__ " + head;
-    box.write("unit.h", clean + "#include <cstdio>\ntemplate <class T, int N = 1> " + both +
-                            " T f(T x) { " + body + " }\ntemplate <class T, int N = 2> " + both +
-                            " T g(T x) { " + body + " }\n" +
-                            "inline __device__ int idle() { return g(1); }\n");
+    const std::string code = R"(#include <cstdio>
+template <class T, int N = 1> __host__ __device__ HEAD T f(T x) { BODY }
+template <class T, int N = 2> __host__ __device__ HEAD T g(T x) { BODY }
+inline __device__ int idle() { return g(1); }
+)";
+    box.write("unit.h", clean + replace_all(replace_all(code, "HEAD", head), "BODY", body));
     compare();
     EXPECT_EQ(box.last().unpruned, Words()) << body;
   }

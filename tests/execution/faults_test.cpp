@@ -97,10 +97,10 @@ TEST_F(RemoteFaults, AStreamThatAProxyCutsIsTakenUpAgain) {
 
 TEST_F(RemoteFaults, CredentialsAreShownToTheServiceAlone) {
   for (const std::string name : {"server", "client"}) {
-    must("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj "
-         "/CN=" +
-         name + " -addext subjectAltName=IP:127.0.0.1 -keyout " + name + ".key -out " + name +
-         ".pem");
+    must(replace_all(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj "
+        "/CN=WHO -addext subjectAltName=IP:127.0.0.1 -keyout WHO.key -out WHO.pem",
+        "WHO", name));
   }
   start_proxy("ssl",
               "ssl_certificate server.pem; ssl_certificate_key server.key; ssl_verify_client on; "

@@ -171,7 +171,7 @@ Result<StepResult> RemoteExecutor::run(const Step& step, const Pace& pace) {
   for (const std::string& name : step.outputs) {
     const auto found = std::ranges::find(outcome.outputs, name, &job::Named::name);
     if (found == outcome.outputs.end()) {
-      return service_failure("the worker " + worker + " did not return " + name);
+      return service_failure(join({"the worker", worker, "did not return", name}, " "));
     }
     result.outputs[name] = scratch_.new_blob(found->text);
   }

@@ -183,7 +183,8 @@ Status Storage::send(const List& blobs, const Connection::Call& how, Traffic& tr
       TRY(send_stream(*blob, how));
       continue;
     }
-    if ((batch_bytes += bytes) > max_batch_bytes_) {
+    batch_bytes += bytes;
+    if (batch_bytes > max_batch_bytes_) {
       TRY(send_batch(std::exchange(batch, {}), how));
       batch_bytes = bytes;
     }
@@ -255,7 +256,8 @@ Result<std::string> Storage::download(const api::Digest& digest, Connection::Cal
     bytes.clear();
     const auto reader = streams_->Read(&context, request);
     for (google::bytestream::ReadResponse piece; reader->Read(&piece);) {
-      if (std::ssize(bytes += piece.data()) > digest.size_bytes()) {
+      bytes += piece.data();
+      if (std::ssize(bytes) > digest.size_bytes()) {
         context.TryCancel();
       }
     }
