@@ -21,8 +21,10 @@ std::set<std::string_view> literal_endings(const TokenText& tokens) {
     if (is_name_of_operator && text.ends_with('"') && at + 1 < tokens.size()) {
       endings.insert(tokens.spelling(at + 1));
     }
-    const std::size_t start = symbol == Symbol::number ? text.find_first_not_of("0123456789.")
-                                                       : text.find_last_of("\"'") + 1;
+    const std::size_t start = symbol != Symbol::number ? text.find_last_of("\"'") + 1
+                              : text.starts_with("0x")
+                                  ? text.find_first_not_of("0123456789abcdefABCDEF", 2)
+                                  : text.find_first_not_of("0123456789.");
     for (std::size_t from = start;
          from < text.size() && is_identifier_char(text.back()) && from < start + 64; ++from) {
       endings.insert(text.substr(from));
