@@ -17,7 +17,6 @@ void LineSet::add(std::string_view path, std::uint32_t first, std::uint32_t last
 }
 
 std::vector<std::size_t> LineSet::named_in(std::string_view diagnostics) const {
-
   std::map<std::string, std::set<std::uint32_t>> named;
   while (!diagnostics.empty()) {
     const Words words = split(take_line(diagnostics), " :(),/\"\x1b");

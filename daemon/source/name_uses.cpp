@@ -85,7 +85,6 @@ Kinds NameUses::at(TokenIndex token) const {
     return tokens[token + 1] == less && tokens[token - 1] != template_ ? members | types : members;
   }
   if (tokens[before] == scope) {
-
     // A template's parameter or a local alias could have a namespace's name, but hardly that one.
     return tokens.spelling(before - 1) == "std" ? types | values : all_kinds;
   }

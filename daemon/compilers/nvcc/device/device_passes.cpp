@@ -26,7 +26,6 @@ DevicePasses::DevicePasses(const Unit& unit, const ResultCache& results,
 
 // The oldest arch goes first, as what it has checked is then known to the others.
 void DevicePasses::start_checks(const Pace& pace) {
-
   std::vector<std::size_t> order(passes_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(
