@@ -59,6 +59,15 @@ TEST_F(Wrappers, APrefixRunsInFrontOfMissesAlone) {
               HasSubstr("absent is not found"));
 }
 
+TEST_F(Wrappers, APrefixCountsWithItsWordsAndItsProgram) {
+  script("prefix", R"(name=$1; shift; exec "$@" -DNAME=$name)");
+  EXPECT_EQ(outcome("CCACHE_PREFIX='./prefix one' nvcc-lite gcc -c unit.c", "one"), Outcome::miss);
+  EXPECT_EQ(outcome("CCACHE_PREFIX='./prefix two' nvcc-lite gcc -c unit.c", "two"), Outcome::miss);
+  edit("prefix", "=$name", "=edited");
+  EXPECT_EQ(outcome("CCACHE_PREFIX='./prefix two' nvcc-lite gcc -c unit.c", "edited"),
+            Outcome::miss);
+}
+
 TEST_F(Wrappers, ARealCcacheMayStandInFrontOrBehind) {
   environment.set("CCACHE_DIR", path("ccache"));
   write("main.c", "int main(void) { return 0; }\n");

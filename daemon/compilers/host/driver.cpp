@@ -114,12 +114,7 @@ public:
         whole_files ? Input{"bytes", sources.contents} : Input{"outlines", sources.outlines};
 
     // Behind a prefix, the compile is not watched. These may read what the preprocessor did not.
-    const Words prefix = sources.changes_target || text.includes_binary
-                             ? Words()
-                             : split(call_.settings.prefix_command);
-    if (!prefix.empty()) {
-      step.inputs["the prefix"] = {"its words", Digest::of(encode(prefix))};
-    }
+    TRY_LET(prefix, sources.changes_target || text.includes_binary ? Words() : add_prefix_to(step));
     // The compile reads the clock again, and has to find the date that is in the text.
     const auto is_repeatable = [&] {
       return !sources.reads_clock || !text.shows_clock ||
@@ -209,12 +204,25 @@ private:
     return pass;
   }
 
-  Result<StepResult> run_behind(const Words& prefix, Step step) {
+  // Makes the prefix an input of the step. Returns its words, with the program's full path.
+  Result<Words> add_prefix_to(Step& step) {
+    Words prefix = split(call_.settings.prefix_command);
+    if (prefix.empty()) {
+      return prefix;
+    }
     const auto program = shop_.inputs.find_program(prefix[0], call_.environment.get("PATH"));
-    if (!program) {
+    const FileTable::File file = program ? shop_.use.files.file(*program) : nullptr;
+    if (!file) {
       return Failure{Bypass::internal_error, "prefix_command: " + prefix[0] + " is not found"};
     }
-    step.arguments.emplace(step.arguments.begin(), std::exchange(step.tool.path, *program));
+    step.inputs["the prefix"] = {"its words", Digest::of(encode(prefix))};
+    step.inputs["the prefix's program"] = {"bytes", file->contents};
+    prefix[0] = *program;
+    return prefix;
+  }
+
+  Result<StepResult> run_behind(const Words& prefix, Step step) {
+    step.arguments.emplace(step.arguments.begin(), std::exchange(step.tool.path, prefix[0]));
     step.arguments.insert(step.arguments.begin(), prefix.begin() + 1, prefix.end());
     step.locality = Locality::reference;
     TRY_LET(result, shop_.steps.run(step, {shop_.stop}));
