@@ -162,9 +162,10 @@ static int helper() { return 2; }
 inline int user() { return helper(); }
 static __device__ void say() { static __shared__ int n; printf("unused %d", n); }
 __global__ void speak() { printf("used"); })");
-  for (const std::string flags : {"-O2", "-O0", "-O2 -dc", "-O2 -Xcompiler -Wall",
-                                  "-O2 -Xcompiler -Wall,-Wno-unused-function",
-                                  "-O2 -Xcompiler -Wno-unused-function,-Werror=unused-function"}) {
+  for (const std::string flags :
+       {"-O2", "-O0", "-O2 -dc", "-O2 -Xcompiler -fno-toplevel-reorder", "-O2 -Xcompiler -Wall",
+        "-O2 -Xcompiler -Wall,-Wno-unused-function",
+        "-O2 -Xcompiler -Wno-unused-function,-Werror=unused-function"}) {
     SCOPED_TRACE(flags);
     compare("-arch=sm_80 " + flags);
   }

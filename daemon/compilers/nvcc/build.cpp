@@ -19,6 +19,10 @@ bool asks_for_warnings(const HostFlags& flags) {
   });
 }
 
+bool emits_unused_statics(const HostFlags& flags) {
+  return !is_optimised(flags) || has_flag(flags, {"-fno-toplevel-reorder"});
+}
+
 bool warns_of_unused_functions(const HostFlags& flags) {
   bool warns = false;
   for (const HostFlag& flag : flags) {
@@ -53,7 +57,7 @@ std::optional<PruningRules> Build::rules_for(Side side) const {
   return side == Side::host
              ? PruningRules{side, runtime_.identifiers,
                             asks_for_more || asks_for_warnings(plan_.host->compile.flags),
-                            !is_optimised(plan_.host->compile.flags),
+                            emits_unused_statics(plan_.host->compile.flags),
                             asks_for_more || warns_of_unused_functions(plan_.host->compile.flags)}
              : PruningRules{side, "", asks_for_more, false, asks_for_more};
 }
