@@ -90,6 +90,15 @@ TEST_F(Edits, ACommentRunsTheDeviceStepsWithCutoffsOff) {
   EXPECT_EQ(steps_run(compile()), "cicc cudafe++ host");
 }
 
+TEST_F(Edits, ACompressedFatbinIsReusedOnlyForTheSameImages) {
+  const std::string flags = one_arch + " -Xfatbin=-compress-all";
+  compile(flags);
+  box.edit("unit.cu", "\"unit\"", "\"other\"");
+  EXPECT_EQ(reused(compare(flags), "fatbinary"), 1);
+  box.edit("unit.cu", "(1 + 2)", "(1 + 3)");
+  EXPECT_EQ(reused(compare(flags), "fatbinary"), 0);
+}
+
 TEST_F(Edits, AFingerprintWorksFromARestoredCacheFolder) {
   always_fingerprint();
   EXPECT_EQ(ran(compile(), "fingerprint"), 0) << "a cold build does not pay for it";
