@@ -107,8 +107,7 @@ bool is_plain_code(const std::vector<Need>& needs, const std::vector<Declaration
 // `chosen` is in order.
 Selection select_for_check(const Program& program, const PruningRules& rules,
                            const PruningRoots& roots, const std::vector<Need>& needs,
-                           const std::vector<DeclarationIndex>& chosen, Templates templates) {
-  const bool is_plain = templates == Templates::if_needed && is_plain_code(needs, chosen);
+                           const std::vector<DeclarationIndex>& chosen, bool is_plain) {
   // Of what follows, a mark covers only the user's and the libraries' headers. So the text ends
   // with the last of those, and leaves out the rest of the source.
   const DeclarationIndex last_chosen = chosen.empty() ? 0 : chosen.back();
@@ -174,7 +173,7 @@ void keep_what_is_slow_to_check(const Program& program, const PruningRules& rule
   }
   const std::vector<Need> needs = needs_of(program);
   if (share_of(program, select_for_check(program, rules, roots, needs, dropped,
-                                         Templates::if_needed)) < 0.25) {
+                                         is_plain_code(needs, dropped))) < 0.25) {
     return;
   }
   for (const DeclarationIndex index : dropped) {
@@ -262,8 +261,9 @@ CheckText text_to_check(const Program& program, const PruningRules& rules,
     }
   }
   const std::vector<Need> needs = needs_of(program);
-  const Selection selection = select_for_check(program, rules, roots, needs, chosen, templates);
   check.lacks_templates = templates == Templates::if_needed && is_plain_code(needs, chosen);
+  const Selection selection =
+      select_for_check(program, rules, roots, needs, chosen, check.lacks_templates);
   check.text = Writer(program, selection, {}).write().text;
   return check;
 }

@@ -34,7 +34,8 @@ std::string native_value(std::string_view key, std::string value, const std::str
   if (key == "max_size") {
     return std::to_string(parse_cache_size(value));
   }
-  if (const Words prefix = split(value); key == "prefix_command") {
+  if (key == "prefix_command") {
+    const Words prefix = split(value);
     return prefix.empty() || file_name(prefix.back()) == "nvcc-lite" ? "" : value;
   }
   if (key == "base_dir") {

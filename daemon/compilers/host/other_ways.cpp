@@ -22,11 +22,11 @@ bool is_for_linker(const HostFlag& flag) {
 
 // The call's flags with one input, for a compile.
 Words compile_of(const Invocation& call, const HostFlags& flags, const HostFlag& source,
-                 bool links) {
+                 bool keeps_linker_flags) {
   Words words{call.arguments[0]};
   for (const HostFlag& flag : flags) {
     if (&flag == &source || (flag.effect != input && flag.effect != output &&
-                             !(links && is_clang(call) && is_for_linker(flag)))) {
+                             (keeps_linker_flags || !is_for_linker(flag)))) {
       append(words, flag.words());
     }
   }
@@ -77,6 +77,7 @@ std::optional<CallParts> split_gcc_call(const Invocation& call, const GccCommand
       (!objects.empty() && starts_with_any(objects[0], {"/dev/", "/proc/"}))) {
     return std::nullopt;
   }
+  const bool clang_links = links && is_clang(call);
   CallParts parts{.link = {call.arguments[0]}};
   for (const HostFlag& flag : flags) {
     if (flag.effect != input || !is_named_like_source(flag.value) ||
@@ -88,7 +89,7 @@ std::optional<CallParts> split_gcc_call(const Invocation& call, const GccCommand
       append(parts.link, flag.words());
       continue;
     }
-    Words& words = parts.compiles.emplace_back(compile_of(call, flags, flag, links));
+    Words& words = parts.compiles.emplace_back(compile_of(call, flags, flag, !clang_links));
     if (links) {
       parts.objects.push_back(
           passing_object(objects.empty() ? "a.out" : objects[0], parts.compiles.size()));
@@ -98,7 +99,7 @@ std::optional<CallParts> split_gcc_call(const Invocation& call, const GccCommand
   }
   if (!links) {
     parts.link.clear();
-  } else if (is_clang(call)) {
+  } else if (clang_links) {
     parts.link.emplace_back("-Qunused-arguments");
   }
   return parts.compiles.empty() ? std::nullopt : std::optional(parts);
