@@ -38,7 +38,7 @@ public:
       return reply;
     }
     const Bypass reason = reply.failure().reason;
-    // A configure script's trials are never repeated.
+    // A configure script's trials are too small to gain, and many are meant to fail.
     if ((reason == Bypass::linking || reason == Bypass::multiple_sources) &&
         !file_name(likely_source(call_.arguments, call_.folder)).starts_with("conftest.")) {
       auto parts = driver_->as_parts();
