@@ -4,6 +4,8 @@
 #include "common/paths.h"
 #include "common/remote_helper.h"
 
+#include <sys/stat.h>
+
 namespace nvcc_lite {
 namespace {
 
@@ -38,8 +40,7 @@ void apply_line(Config& config, Assignment line, SettingScope scope,
                 const Environment& environment) {
   const SettingRow* row = find_setting(line.key);
   if (row == nullptr) {
-    config.notices.push_back(line.origin + ": \"" + line.key +
-                             "\" is not a setting and is ignored (see nvcc-lite config)");
+    config.apply_if_known(line);
     return;
   }
   if (scope == SettingScope::project && row->scope != scope) {
@@ -118,6 +119,15 @@ void Config::apply(const Assignment& assignment) {
   origins[assignment.key] = assignment.origin;
 }
 
+void Config::apply_if_known(const Assignment& assignment) {
+  if (find_setting(assignment.key) != nullptr) {
+    apply(assignment);
+  } else {
+    append_new(notices, assignment.origin + ": \"" + assignment.key +
+                            "\" is not a setting and is ignored (see nvcc-lite config)");
+  }
+}
+
 void Config::review_remote_storage(const Environment& environment) {
   if (settings.remote_storage.empty()) {
     return;
@@ -136,6 +146,30 @@ std::string user_config_path(const Environment& environment) {
   return folder.empty() ? "" : folder + "/nvcc-lite/nvcc-lite.conf";
 }
 
+// A relative path in the file would name another place in every build folder.
+std::string value_to_save(const SettingRow& row, std::string_view value) {
+  Settings settings;
+  try {
+    row.read(settings, value);
+  } catch (const std::invalid_argument& error) {
+    throw ConfigError(std::string(row.key) + ": " + error.what());
+  }
+  const bool is_in_home = value == "~" || value.starts_with("~/");
+  return row.is_path && !is_in_home ? row.show(settings) : std::string(value);
+}
+
+// Anyone can write to a folder such as /tmp. A checkout that is mounted in a container has one
+// owner throughout, who need not be the caller.
+std::optional<std::string> project_config_path(const std::string& folder) {
+  std::optional<std::string> path = find_upward(folder, project_file_name);
+  struct stat file {};
+  struct stat holder {};
+  const bool is_strangers = path && lstat(path->c_str(), &file) == 0 && file.st_uid != geteuid() &&
+                            stat(std::string(folder_of(*path)).c_str(), &holder) == 0 &&
+                            file.st_uid != holder.st_uid && (holder.st_mode & S_IWOTH) != 0;
+  return is_strangers ? std::nullopt : path;
+}
+
 std::string user_caches_folder(const Environment& environment) {
   return xdg_folder(environment, "XDG_CACHE_HOME", ".cache");
 }
@@ -147,10 +181,13 @@ bool holds_cache(const std::string& folder) {
 SalvagedConfig salvage_config(const Environment& environment, const std::string& folder,
                               Config inherited) {
   SalvagedConfig salvaged{std::move(inherited)};
-  if (const std::string path = user_config_path(environment); !path.empty()) {
+  // Under sudo or in a container, HOME may be a folder that the caller cannot enter.
+  if (const std::string path = user_config_path(environment);
+      environment.get("NVCC_LITE_CONFIG").empty() ? access(path.c_str(), F_OK) == 0
+                                                  : !path.empty()) {
     apply_file(salvaged, path, SettingScope::user, environment);
   }
-  if (const auto path = find_upward(folder, project_file_name)) {
+  if (const auto path = project_config_path(folder)) {
     apply_file(salvaged, *path, SettingScope::project, environment);
   }
   apply_variables(salvaged, environment);

@@ -25,14 +25,23 @@ struct Config {
   // Sets one of our keys. Throws ConfigError naming the origin.
   void apply(const Assignment& assignment);
 
+  // The same, but a key that is not ours only gets a notice.
+  void apply_if_known(const Assignment& assignment);
+
   // Once the settings are applied: adds a notice for each part of remote_storage that is ignored.
   void review_remote_storage(const Environment& environment);
 };
 
 std::string user_config_path(const Environment& environment);
 
+// How a value is written to a file. Throws ConfigError if it is bad.
+std::string value_to_save(const SettingRow& row, std::string_view value);
+
 // The folder that holds each tool's default cache; empty if there is no home.
 std::string user_caches_folder(const Environment& environment);
+
+// The nearest at or above `folder`, unless a stranger has put it there.
+std::optional<std::string> project_config_path(const std::string& folder);
 
 // Whether nvcc-lite has used the folder as its cache.
 bool holds_cache(const std::string& folder);

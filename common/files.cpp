@@ -104,7 +104,7 @@ void replace_file(const std::string& path, std::string_view bytes, std::optional
   }
   const std::string temporary = std::string(folder_of(path)) + ".tmp-" + std::to_string(random);
   try {
-    UniqueFd fd = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    UniqueFd fd = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL, mode.value_or(0666));
     write_all(fd.get(), bytes);
     if ((mode && fchmod(fd.get(), *mode) != 0) || close(fd.release()) != 0 ||
         rename(temporary.c_str(), path.c_str()) != 0) {

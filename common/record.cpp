@@ -20,7 +20,7 @@ constexpr std::array<BypassRow, 18> bypasses{{
     {"keeps_intermediates", "the call keeps or shows the compiler's intermediate steps"},
     {"side_output", "the compiler would write a file beside the object"},
     {"hidden_input", "the compiler would read something that is not tracked"},
-    {"precompiled_header", "the call makes or uses a module"},
+    {"precompiled_header", "the call makes or uses a precompiled header or a module"},
     {"unknown_flag", "a flag is not known to be safe to cache"},
     {"bad_arguments", "the arguments are malformed or past a limit"},
     {"special_output", "an output is not a regular file"},

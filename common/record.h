@@ -7,7 +7,8 @@
 
 namespace nvcc_lite {
 
-// Why a call ran through the real compiler.
+// Why a call ran through the real compiler. Those before `keeps_intermediates` say what kind of
+// call it is, and the others what stood in the way of a compile.
 enum class Bypass : std::uint8_t {
   other_compiler,
   not_compiling,
@@ -96,7 +97,7 @@ struct CompileRecord {
   Words trimmed{};            // Those dropped.
   double saved_seconds = 0;   // CPU time of the results that were reused.
   bool verified = false;
-  bool device_linked = false; // Relocatable or LTO code, which is never trimmed.
+  bool device_linked = false; // Relocatable or LTO code.
   std::uint64_t tokens = 0;   // In the passes that were pruned.
   std::uint64_t kept_tokens = 0;
   Words unpruned{}; // Why a side was compiled from its whole text after all.

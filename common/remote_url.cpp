@@ -77,6 +77,10 @@ std::string redact_url(std::string_view url) {
       return shown; // The "@" may as well be in a token in the query.
     }
     rest.remove_prefix(at);
+  } else if (const std::string_view host = rest.substr(0, rest.find_first_of("/?"));
+             !host.starts_with('[') && contains(host, ":") && !contains(host, "*") &&
+             !parse_number<unsigned>(host.substr(host.find(':') + 1))) {
+    return shown.append(masked); // A blank or a "|" in a password has cut the URL short.
   }
   const std::string_view query = cut_tail(rest, rest.find('?'));
   shown += rest;

@@ -68,6 +68,10 @@ void Surroundings::apply() const {
     limit.rlim_cur = std::min<rlim_t>(soft_limits[resource], limit.rlim_max);
     setrlimit(static_cast<__rlimit_resource>(resource), &limit);
   }
+  keep_thread_on_cores();
+}
+
+void Surroundings::keep_thread_on_cores() const {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
   for (const unsigned core : cores) {

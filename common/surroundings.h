@@ -21,6 +21,7 @@ struct Surroundings {
 
   // Takes them on. It only calls the system, so it may run between fork and exec.
   void apply() const;
+  void keep_thread_on_cores() const;
 
   static auto fields(auto& s) {
     return std::tie(s.terminal, s.umask, s.soft_limits, s.cores, s.shown_folder);

@@ -254,7 +254,7 @@ bool is_command(std::string_view word) {
                      !find_program(word, Environment::current().get("PATH"), "."));
 }
 
-int run_command(const Words& arguments, const Environment& environment, Config inherited) {
+int dispatch_command(const Words& arguments, const Environment& environment, Config inherited) {
   const Words words = with_flags_for_words(arguments);
   if (const auto nearest = nearest_command(words[0]);
       nearest && *nearest != words[0] && !words[0].starts_with('-')) {

@@ -11,6 +11,6 @@ bool is_command(std::string_view word);
 // `arguments` is without the program's name. `inherited` is as for load_config, which is called
 // only by the commands that need it, so that the others can repair a bad configuration.
 // Returns the exit status; throws on the user's errors.
-int run_command(const Words& arguments, const Environment& environment, Config inherited);
+int dispatch_command(const Words& arguments, const Environment& environment, Config inherited);
 
 } // namespace nvcc_lite

@@ -23,39 +23,12 @@ int compile_without_cache(const CacheSettingError& error, const Words& command,
   return run_compiler(command, environment);
 }
 
-// `words` are the KEY=VALUE settings that stood before the compiler's name.
-int compile(const Words& command, const Words& words, const Environment& environment,
-            CalledAs name) {
-  if (environment.find(nested_variable)) {
-    return run_compiler(command, environment);
-  }
-  try {
-    const ccache::Effective effective(environment, name, words);
-    return run_shim(ccache::translate_call(command, effective.sources, environment),
-                    effective.config, environment);
-  } catch (const CacheSettingError& error) {
-    const ccache::Sources sources = ccache::gather(environment, current_folder(), words);
-    return compile_without_cache(error, ccache::translate_call(command, sources, environment),
-                                 environment);
-  }
-}
-
-int answer_as_sccache(Words arguments, const Environment& environment) {
-  if (arguments.size() > 1 && arguments[0] == "--") {
-    arguments.erase(arguments.begin());
-  } else if (arguments.empty() ||
-             (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
-    return sccache::run_options(arguments, environment);
-  }
-  const LaunchWords launch = read_launch("sccache", arguments, environment);
-  if (environment.find(nested_variable)) {
-    return run_compiler(launch.command, environment);
-  }
+int compile_as_sccache(const LaunchWords& launch, const Environment& environment) {
   try {
     Config config = sccache::load_settings(environment);
     for (const std::string& word : launch.settings) {
       const std::size_t equals = word.find('=');
-      config.apply(
+      config.apply_if_known(
           {normalize_key(word.substr(0, equals)), word.substr(equals + 1), "command line"});
     }
     config.review_remote_storage(environment);
@@ -65,13 +38,59 @@ int answer_as_sccache(Words arguments, const Environment& environment) {
   }
 }
 
-// A bad setting of ccache's stops no build under `run`. Each compile in it names the mistake.
+int compile_as(CalledAs name, const LaunchWords& launch, const Environment& environment) {
+  Words command = launch.command;
+  try {
+    // ccache itself refuses to compile with such a mistake.
+    const ccache::Sources sources = [&] {
+      try {
+        return ccache::gather(environment, current_folder(), launch.settings);
+      } catch (const ConfigError& error) {
+        if (name == CalledAs::ccache) {
+          throw;
+        }
+        throw CacheSettingError(error.what());
+      }
+    }();
+    command = ccache::translate_call(command, sources, environment);
+    return run_shim(command, ccache::Effective(sources, environment, name).config, environment);
+  } catch (const CacheSettingError& error) {
+    return compile_without_cache(error, command, environment);
+  }
+}
+
+int compile(LaunchWords launch, Environment environment) {
+  if (environment.find(nested_variable)) {
+    return run_compiler(launch.command, environment);
+  }
+  pass_through_wrappers(launch, environment);
+  return launch.name == "sccache"
+             ? compile_as_sccache(launch, environment)
+             : compile_as(launch.name == "ccache" ? CalledAs::ccache : CalledAs::other, launch,
+                          environment);
+}
+
+int answer_as_sccache(Words arguments, const Environment& environment) {
+  if (arguments.size() > 1 && arguments[0] == "--") {
+    arguments.erase(arguments.begin());
+  } else if (arguments.empty() ||
+             (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
+    return sccache::run_options(arguments, environment);
+  }
+  return compile(read_launch("sccache", arguments, environment), environment);
+}
+
+// A bad setting of ccache's stops no build under `run`, where each compile names the mistake, and
+// none of the commands that help to mend it.
 Config inherited_by(std::string_view command, const Environment& environment) {
   try {
     return ccache::inherited_config(environment);
-  } catch (const CacheSettingError&) {
-    if (command != "run") {
+  } catch (const ConfigError& error) {
+    if (!is_one_of(command, {"run", "config", "doctor", "stop", "help"})) {
       throw;
+    }
+    if (command != "run") {
+      say(error.what());
     }
     return {};
   }
@@ -93,24 +112,24 @@ int dispatch(Words arguments) {
     if (environment.find("_NVVM_BRANCH_")) {
       return run_compiler(arguments, environment);
     }
-    return compile(arguments, {}, environment, CalledAs::other);
+    return compile({.command = arguments}, environment);
   }
   arguments.erase(arguments.begin());
   const CalledAs name = program == "ccache" ? CalledAs::ccache : CalledAs::other;
   if (name == CalledAs::other) {
     if (arguments.empty() || is_one_of(arguments[0], {"-h", "--help", "-V", "--version"})) {
-      return run_command(arguments, environment, {});
+      return dispatch_command(arguments, environment, {});
     }
     if (!arguments[0].starts_with('-') && is_command(arguments[0])) {
-      return run_command(arguments, environment, inherited_by(arguments[0], environment));
+      return dispatch_command(arguments, environment, inherited_by(arguments[0], environment));
     }
   }
   if (arguments.empty() || (arguments[0].starts_with('-') && !is_launcher_option(arguments[0]))) {
     return ccache::run_options(arguments, environment, name);
   }
-  const LaunchWords launch = read_launch(program, arguments, environment);
-  return compile(name == CalledAs::ccache ? launch.command : undo_libtools_guess(launch.command),
-                 launch.settings, environment, name);
+  LaunchWords launch = read_launch(program, arguments, environment);
+  launch.command = name == CalledAs::ccache ? launch.command : undo_libtools_guess(launch.command);
+  return compile(std::move(launch), environment);
 }
 
 } // namespace

@@ -172,7 +172,7 @@ Reply compile(const Workshop& shop, RecentResults& recent, History& history) {
     return std::move(*result);
   }
   const Failure& failure = result.failure();
-  if (failure.reason >= Bypass::verify_differed) {
+  if (failure.reason == Bypass::verify_differed || failure.reason == Bypass::internal_error) {
     spdlog::error("{}: {}: {}", name_of(failure.reason), shop.trace.unit().source, failure.detail);
   }
   shop.trace.add(failure);

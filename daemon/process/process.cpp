@@ -4,7 +4,7 @@
 #include "process/access_watch.h"
 
 #include <fcntl.h>
-
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <termios.h>
@@ -39,16 +39,28 @@ struct Terminal {
     tcsetattr(slave.get(), TCSANOW, &modes);
   }
 
-  std::string read_to_end() {
+  // Until the tool has ended. A child that it leaves behind may hold the terminal for ever.
+  std::string read_while_running(pid_t pid) {
+    constexpr int glance_milliseconds = 100;
     slave.reset();
     std::string text;
     std::array<char, 4096> buffer{};
-    for (ssize_t count = 0; (count = read(master.get(), buffer.data(), buffer.size())) != 0;) {
-      if (count < 0 && errno != EINTR) {
-        break;
+    for (bool ended = false; text.size() <= max_diagnostics_bytes;) {
+      pollfd readable{master.get(), POLLIN, 0};
+      if (poll(&readable, 1, ended ? 0 : glance_milliseconds) > 0) {
+        const ssize_t count = read(master.get(), buffer.data(), buffer.size());
+        if (count == 0 || (count < 0 && errno != EINTR)) {
+          return text;
+        }
+        text.append(buffer.data(), std::max<ssize_t>(count, 0));
+      } else if (ended) {
+        return text;
+      } else {
+        siginfo_t state{};
+        ended = waitid(P_PID, pid, &state, WEXITED | WNOWAIT | WNOHANG) == 0 && state.si_pid != 0;
       }
-      text.append(buffer.data(), std::max<ssize_t>(count, 0));
     }
+    kill(-pid, SIGKILL);
     return text;
   }
 
@@ -99,7 +111,7 @@ ProcessResult run_process(Launch what, const Supervision& how, const std::stop_t
           [&](const std::stop_token& ended) { kill_when(how.must_yield, pid, ended); });
     }
     if (terminal) {
-      result.diagnostics.err = terminal->read_to_end();
+      result.diagnostics.err = terminal->read_while_running(pid);
     }
     siginfo_t ended{};
     while (waitid(P_PID, pid, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR) {

@@ -15,6 +15,8 @@ namespace nvcc_lite::watch_log {
 inline constexpr const char* variable = "NVCC_LITE_WATCH_LOG";
 inline constexpr std::size_t capacity = 64 << 20;
 
+// The order matters: from `run` to `load` a use reads the contents, and from `variable` on the path
+// is no file.
 enum class Use : std::uint8_t {
   read,
   status,

@@ -16,7 +16,7 @@ public:
   void use(const Settings& settings);
   void note(CompileRecord record, const Settings& settings);
 
-  // Neither throws: what cannot be written is kept for the next time.
+  // Neither throws. Counters that cannot be written are kept for the next time, but not records.
   void flush();
   void enforce_limits();
 

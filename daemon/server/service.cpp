@@ -88,7 +88,10 @@ Reply Service::answer(Request request, const Caller& caller) {
 Reply Service::compile(const Invocation& call, const Caller& caller) {
   const Settings& settings = call.settings;
   const Counted counted(compiling_);
-  shared_.scheduler.set_limits({settings.jobs == 0 ? cores_ : settings.jobs, settings.max_memory});
+  // The threads that this one starts inherit the cores.
+  call.surroundings.keep_thread_on_cores();
+  const unsigned cores = call.surroundings.cores.size() == cores_ ? cores_ : usable_cores();
+  shared_.scheduler.set_limits({settings.jobs == 0 ? cores : settings.jobs, settings.max_memory});
   books_.use(settings);
   // Entries get their modes one by one. This is for the counters and the journal.
   umask(settings.umask.value_or(call.surroundings.umask));

@@ -19,51 +19,10 @@ std::string_view stand_in_for(unsigned line) {
                         : "65536";
 }
 
-bool is_plain_host_code(const Declaration& it) {
-  return !it.is_constexpr && !it.attributes.device && !it.attributes.kernel;
-}
-
-bool is_friend(const TokenText& tokens, const Declaration& member) {
-  for (TokenIndex at = member.begin; at < member.parameters; ++at) {
-    if (tokens[at] == friend_) {
-      return true;
-    }
-  }
-  return false;
-}
-
 class Blinder {
 public:
   Blinder(const Program& program, const PruningRoots& roots)
-      : program_(program), tokens_(program.tokens), roots_(roots), verdicts_(tokens_),
-        on_device_(tokens_) {
-    for (DeclarationIndex index = 0; index < program.size(); ++index) {
-      const Declaration& it = program[index];
-      if (it.body == 0 && (it.attributes.device || it.attributes.kernel)) {
-        std::ranges::for_each(program.names_of(index),
-                              [&](Symbol name) { on_device_[name] = true; });
-      }
-    }
-    std::optional<DeclarationIndex> done;
-    for (const Declaration& member : program.declarations.special_members) {
-      if (member.body == 0 && !is_plain_host_code(member) &&
-          std::exchange(done, member.parent) != member.parent) {
-        program.declarations.for_own_tokens(*done, [&](TokenIndex at) {
-          const bool may_name_class = tokens_[at + 1] == open_brace || tokens_[at + 1] == colon ||
-                                      tokens_[at + 1] == less || tokens_[at - 1] == class_key;
-          on_device_[tokens_[at]] = on_device_[tokens_[at]] || may_name_class;
-        });
-      }
-    }
-  }
-
-  // An earlier declaration may have made it device code. For a constructor, that is in its class.
-  bool is_host_name(DeclarationIndex index) const {
-    const Declaration& it = program_[index];
-    return it.name_count > 0
-               ? !on_device_[program_.names_of(index)[0]]
-               : it.qualified && program_.names_only_classes(it.owner) && !on_device_[it.owner];
-  }
+      : program_(program), tokens_(program.tokens), roots_(roots), verdicts_(tokens_) {}
 
   void blind_body(const Declaration& function) {
     for (TokenIndex at = function.body; at < function.end; ++at) {
@@ -183,37 +142,57 @@ private:
   const TokenText& tokens_;
   const PruningRoots& roots_;
   ByName<std::optional<bool>> verdicts_;
-  ByName<bool> on_device_;
   bool nested_code_ = false;
 };
 
 } // namespace
 
 Replacements blind_host_places(const Program& program, const PruningRoots& roots,
-                               const Selection& kept) {
+                               const HostFunctions& host, const Selection& kept) {
   Blinder blinder(program, roots);
-  const auto is_wanted = [&](DeclarationIndex index) {
-    return kept.holds(index) && program.origins[index] <= Origin::library;
-  };
-  for (const Declaration& member : program.declarations.special_members) {
-    // A friend may have been declared as device code outside the class.
-    if (is_wanted(*member.parent) && is_plain_host_code(member) && member.body != 0 &&
-        !is_friend(program.tokens, member)) {
-      blinder.blind_body(member);
+  for (const auto& [function, holder] : host.all()) {
+    if (kept.holds(holder)) {
+      blinder.blind_body(*function);
     }
   }
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     const Declaration& it = program[index];
-    if (!is_wanted(index) || !is_plain_host_code(it) || !blinder.is_host_name(index)) {
-      continue;
-    }
-    if (it.shape == Shape::function && it.body != 0) {
-      blinder.blind_body(it);
-    } else if (it.shape == Shape::variable && !it.templated) {
+    if (it.shape == Shape::variable && !it.templated && kept.holds(index) &&
+        program.origins[index] <= Origin::library && host.is_host_code(index)) {
       blinder.blind_construction(it);
     }
   }
   return std::move(blinder.replacements);
+}
+
+void blind_default_places(const Program& program, const Selection& kept,
+                          Replacements& replacements) {
+  static const std::string quoted = '"' + std::string(unknown_place) + '"';
+  static const std::string file = "*(const char* const volatile*)" + quoted;
+  static const std::string line = "*(const volatile unsigned*)" + quoted;
+  const TokenText& tokens = program.tokens;
+  const Symbol file_builtin = tokens.find("__builtin_FILE");
+  const Symbol line_builtin = tokens.find("__builtin_LINE");
+  const auto blind = [&](const Declaration& it, DeclarationIndex holder) {
+    if (it.shape != Shape::function || it.attributes.device || it.attributes.kernel ||
+        !kept.holds(holder) || program.origins[holder] != Origin::library) {
+      return;
+    }
+    for (TokenIndex at = it.parameters + 1; at < tokens.after(it.parameters);
+         at = tokens.after(at)) {
+      if ((tokens[at] == file_builtin || tokens[at] == line_builtin) && tokens[at - 1] == assign &&
+          tokens[at + 1] == open_paren && tokens[at + 2] == close_paren) {
+        replacements[at] = tokens[at] == file_builtin ? file : line;
+        replacements[at + 1] = replacements[at + 2] = "";
+      }
+    }
+  };
+  for (const Declaration& member : program.declarations.special_members) {
+    blind(member, *member.parent);
+  }
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    blind(program[index], index);
+  }
 }
 
 Replacements find_run_time_places(const Program& program, const PruningRoots& roots) {

@@ -464,6 +464,10 @@ bool DeclarationReader::read_function() {
   } else if (!read_function_body()) {
     return false;
   }
+  // Also "decltype(auto)", and a parameter that makes it a template.
+  for (TokenIndex token = found.begin; token < (found.body == 0 ? at_ : found.body); ++token) {
+    found.deduces_type |= tokens_[token] == auto_;
+  }
   found.shape = Shape::function;
   found.owner = head_.qualifier;
   is_special |= is_constructor || head_.is_operator;

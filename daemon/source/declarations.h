@@ -4,10 +4,12 @@
 // reaches as far as it might.
 //
 //   block     := ["inline"] "namespace" [name] "{" {declaration} "}" | "extern" string "{" ... "}"
-//   function  := {template head} specifiers name "(" parameters ")" qualifiers (";" | "=" word ";"
-//   | body) type      := {template head} (class-key | "enum") [name] [":" bases] ["{" ... "}"] ";"
-//   alias     := "typedef" ... ";" | {template head} ("using" | "concept") name "=" ... ";" |
-//   "using" path ";" variable  := {template head} specifiers name [initializer] {"," ...} ";"
+//   function  := {template head} specifiers name "(" parameters ")" qualifiers ending
+//   ending    := ";" | "=" word ";" | body
+//   type      := {template head} (class-key | "enum") [name] [":" bases] ["{" ... "}"] ";"
+//   alias     := "typedef" ... ";" | "using" path ";"
+//              | {template head} ("using" | "concept") name "=" ... ";"
+//   variable  := {template head} specifiers name [initializer] {"," ...} ";"
 //   assertion := "static_assert" "(" ... ")" ";"
 #pragma once
 

@@ -62,9 +62,10 @@ Selection device_code_among(const Program& program, const Selection& kept) {
 
 } // namespace
 
-void keep_order_of_instances(const Program& program, const PruningRoots& roots, Selection& kept) {
+Users::Instantiators find_what_orders_instances(const Program& program, const PruningRoots& roots,
+                                                const Selection& kept) {
   DeclarationIndex past = program.size();
-  while (past > 0 && kept.holds(past - 1)) {
+  while (past > 0 && kept.holds(past - 1) && program.origins[past - 1] != Origin::library) {
     --past;
   }
   const Selection code = device_code_among(program, kept);
@@ -80,11 +81,9 @@ void keep_order_of_instances(const Program& program, const PruningRoots& roots, 
       templates.push_back(index);
     }
   }
-  for (const DeclarationIndex index : roots.users.instantiating(templates).plain) {
-    if (index > templates[0]) {
-      kept.add(index);
-    }
-  }
+  Users::Instantiators found = roots.users.instantiating(templates);
+  std::erase_if(found.plain, [&](DeclarationIndex index) { return index <= templates[0]; });
+  return found;
 }
 
 } // namespace nvcc_lite

@@ -11,6 +11,8 @@
 
 namespace nvcc_lite {
 
-void keep_order_of_instances(const Program& program, const PruningRoots& roots, Selection& kept);
+// What may ask for such an instance of a template in `kept`.
+Users::Instantiators find_what_orders_instances(const Program& program, const PruningRoots& roots,
+                                                const Selection& kept);
 
 } // namespace nvcc_lite

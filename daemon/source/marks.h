@@ -3,7 +3,7 @@
 //
 // It covers the declarations before it, through any chain of uses, and the templates and members
 // after it that those name. Of the toolkit's and the compiler's headers it covers only whether a
-// name is declared and defined: those are the same for all units that share marks.
+// name is declared and defined, and the macros that configure them.
 #pragma once
 
 #include "source/blinding.h"
@@ -12,9 +12,9 @@ namespace nvcc_lite {
 
 using Mark = std::uint64_t;
 
-// By declaration. `with_toolkit` counts the toolkit's headers as the user's. A file or a line that
-// is only a run-time value does not count.
-std::vector<Mark> marks_of(const Program& program, const PruningRoots& roots, bool with_toolkit);
+// By declaration. A file or a line that is only a run-time value does not count.
+std::vector<Mark> marks_of(const Program& program, const PruningRoots& roots,
+                           const PruningRules& rules);
 
 // Of its own tokens alone.
 Mark digest_of_tokens(const Program& program, DeclarationIndex index,

@@ -206,14 +206,12 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
     }
   }
   summary.tokens = tokens.digest();
-  summary.bytes = text.size();
   // clang leaves the operands of some pragmas for the compile to expand.
   summary.reads_positions =
       has_position_builtin(text, kind) ||
       (kind == TextKind::sample && contains_any(text, {"(__LINE__", " __LINE__"}));
   summary.includes_binary = may_include_binary(strings);
   summary.names_types = names_types(text);
-  summary.uses_precompiled_header = contains(strings, "#pragma GCC pch_preprocess");
   summary.shows_time = holds_shape(strings, ":99:99");
   summary.shows_clock =
       summary.shows_time || holds_shape(strings, " 9999\"") || holds_shape(strings, " 9999\\");

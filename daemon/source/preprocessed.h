@@ -62,19 +62,17 @@ struct TextFile {
 struct TextSummary {
   Digest tokens{};               // Blind to comments, blank lines, line numbers and file names.
   std::vector<TextFile> files{}; // In order of appearance; the source is the first.
-  std::uint64_t bytes = 0;
-  bool reads_positions = false; // __builtin_LINE and its kin, which the compiler expands later.
-  bool includes_binary = false; // What may be the assembler's .incbin or .include.
+  bool reads_positions = false;  // __builtin_LINE and its kin, which the compiler expands later.
+  bool includes_binary = false;  // What may be the assembler's .incbin or .include.
   bool names_types = false; // __PRETTY_FUNCTION__ other than for assert: clang's shows positions.
-  bool uses_precompiled_header = false;
   bool shows_clock = false; // A literal that could be __DATE__ or __TIME__.
   bool shows_time = false;  // One that could be __TIME__.
 
   Digest exact() const; // The tokens with their positions.
 
   static auto fields(auto& s) {
-    return std::tie(s.tokens, s.files, s.bytes, s.reads_positions, s.includes_binary, s.names_types,
-                    s.uses_precompiled_header, s.shows_clock, s.shows_time);
+    return std::tie(s.tokens, s.files, s.reads_positions, s.includes_binary, s.names_types,
+                    s.shows_clock, s.shows_time);
   }
 };
 

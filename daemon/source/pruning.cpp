@@ -18,6 +18,21 @@ bool needs_check(const Program& program, const PruningRules& rules, DeclarationI
           (origin == Origin::toolkit && rules.checks_toolkit && !program.system[index]));
 }
 
+// A parameter or a local gets a warning for what it hides, though nothing uses that.
+void use_names_that_may_shadow(const Program& program, Selection& selection) {
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (program.origins[index] > Origin::user) {
+      continue;
+    }
+    const NameUses uses(program, index);
+    program.declarations.for_own_tokens(index, [&](TokenIndex at) {
+      if (is_name(program.tokens[at]) && uses.at(at) == 0) {
+        selection.use(program.tokens.spelling(at), types | values);
+      }
+    });
+  }
+}
+
 void use_implied_names(const Program& program, const PruningRules& rules, Selection& selection) {
   selection.use(join(implied_names(), " "));
   selection.use("std", types);
@@ -25,11 +40,16 @@ void use_implied_names(const Program& program, const PruningRules& rules, Select
     selection.use("less equal equivalent greater unordered", members);
   }
   selection.use(rules.used, types | values);
+  bool warns_of_shadows = rules.warns_of_shadows;
   for (const TokenText::Line& line : program.tokens.lines()) {
     const std::string_view text = program.tokens.text_of(line);
     if (line.directive && kind_of_pragma(text) == Pragma::unknown) {
       selection.use(text);
     }
+    warns_of_shadows |= line.directive && contains(text, "-Wshadow") && !contains(text, "ignored");
+  }
+  if (warns_of_shadows && rules.side == Side::host) {
+    use_names_that_may_shadow(program, selection);
   }
 }
 
@@ -39,12 +59,15 @@ public:
       : tokens_(program.tokens), kept_(tokens_.size() + 1), replacements_(replacements) {
     for (DeclarationIndex index = 0; index < program.size(); ++index) {
       if (selection.holds(index)) {
-        program.declarations.for_own_tokens(index, [&](TokenIndex at) { kept_[at] = 1; });
+        program.declarations.for_own_tokens(
+            index, [&](TokenIndex at) { kept_[at] = selection.is_blank(at) ? 0 : 1; });
       }
     }
   }
 
-  PrunedText write() && {
+  void blank(const TokenRange& range) { std::fill(&kept_[range.begin], &kept_[range.end], 0); }
+
+  PrunedText write() {
     const auto& lines = tokens_.lines();
     std::size_t done = 0;
     result_.text.reserve(tokens_.text().size() / 2);
@@ -54,7 +77,7 @@ public:
       done = lines[index].end;
     }
     result_.text += tokens_.text().substr(done);
-    return std::move(result_);
+    return std::exchange(result_, {});
   }
 
 private:
@@ -80,8 +103,10 @@ private:
         const std::string_view token = tokens_.spelling(at);
         std::transform(done, token.begin(), std::back_inserter(text),
                        [](char c) { return c == '\n' || c == '\t' ? c : ' '; });
-        text +=
-            replaced != replacements_.end() && replaced->first == at ? (replaced++)->second : token;
+        while (replaced != replacements_.end() && replaced->first < at) {
+          ++replaced;
+        }
+        text += replaced != replacements_.end() && replaced->first == at ? replaced->second : token;
         done = token.data() + token.size();
       }
     }
@@ -193,13 +218,8 @@ std::string name_for_people(const Program& program, DeclarationIndex index) {
   return "an unnamed declaration";
 }
 
-} // namespace
-
-PrunedText prune(const Program& program, const PruningRules& rules,
-                 const std::vector<Mark>& wanted) {
-  const PruningRoots roots(program, rules);
-  const std::vector<Mark> marks = marks_of(program, roots, rules.checks_toolkit);
-  Selection selection(program, [](DeclarationIndex) { return true; });
+void add_roots(const Program& program, const PruningRules& rules, const PruningRoots& roots,
+               const std::vector<DeclarationIndex>& more, Selection& selection) {
   use_implied_names(program, rules, selection);
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     const Declaration& it = program[index];
@@ -207,20 +227,92 @@ PrunedText prune(const Program& program, const PruningRules& rules,
     const bool is_checked_here = it.member && rules.side == Side::host &&
                                  program[*it.parent].templated &&
                                  program.origins[index] == Origin::user;
-    if (roots.of_declaration[index] != Root::none ||
-        std::ranges::binary_search(wanted, marks[index])) {
+    if (roots.of_declaration[index] != Root::none) {
       selection.add(index);
     } else if (is_checked_here) {
       selection.add_with_class(index);
     }
   }
-  if (rules.side == Side::device) {
-    keep_order_of_instances(program, roots, selection);
+  std::ranges::for_each(more, [&](DeclarationIndex index) { selection.add(index); });
+}
+
+// A library's host function that instantiates nothing of note matters to a device pass as little as
+// an unused one. Its declaration has to stay, but not its body, nor all that the body names.
+std::vector<TokenRange> idle_bodies(const Program& program, const PruningRoots& roots,
+                                    const HostFunctions& host, const Selection& kept,
+                                    const ByName<bool>& orders_instances) {
+  std::vector<TokenRange> bodies;
+  for (const HostFunctions::Function& function : host.all()) {
+    const bool may_be_idle = kept.holds(function.holder) && !function.declaration->templated &&
+                             program.origins[function.holder] == Origin::library;
+    const std::optional<TokenRange> body = may_be_idle ? host.closed_body(function) : std::nullopt;
+    bool idle = body.has_value();
+    for (TokenIndex at = idle ? body->begin : 0; idle && at < body->end; ++at) {
+      idle = !roots.has_side_effects[program.tokens[at]] && !orders_instances[program.tokens[at]];
+    }
+    if (idle) {
+      bodies.push_back(*body);
+    }
   }
+  return bodies;
+}
+
+Selection select(const Program& program, const PruningRules& rules, const PruningRoots& roots,
+                 const std::optional<HostFunctions>& host, std::vector<DeclarationIndex> wanted) {
+  const auto select_without = [&](const std::vector<TokenRange>& blank) {
+    Selection selection(
+        program, [](DeclarationIndex) { return true; }, blank);
+    add_roots(program, rules, roots, wanted, selection);
+    return selection;
+  };
+  Selection whole = select_without({});
+  if (!host) {
+    return whole;
+  }
+  const Users::Instantiators ordering = find_what_orders_instances(program, roots, whole);
+  std::ranges::for_each(ordering.plain, [&](DeclarationIndex index) { whole.add(index); });
+  append(wanted, ordering.plain);
+  const std::vector<TokenRange> idle = idle_bodies(program, roots, *host, whole, ordering.names);
+  return idle.empty() ? std::move(whole) : select_without(idle);
+}
+
+PrunedText write_for_device(const Program& program, const PruningRules& rules,
+                            const PruningRoots& roots, const HostFunctions& host,
+                            const Selection& selection) {
+  Replacements replacements = blind_host_places(program, roots, host, selection);
+  if (rules.blinds_defaults) {
+    blind_default_places(program, selection, replacements);
+  }
+  Writer writer(program, selection, replacements);
+  PrunedText pruned = writer.write();
+  for (const HostFunctions::Function& function : host.all()) {
+    if (const auto body =
+            selection.holds(function.holder) ? host.closed_body(function) : std::nullopt) {
+      writer.blank({body->begin, body->end + 1}); // The brace's column is the body's doing.
+    }
+  }
+  pruned.outside_host_bodies = summarize(writer.write().text, TextKind::preprocessed).tokens;
+  return pruned;
+}
+
+} // namespace
+
+PrunedText prune(const Program& program, const PruningRules& rules,
+                 const std::vector<Mark>& wanted) {
+  const PruningRoots roots(program, rules);
+  const std::vector<Mark> marks = marks_of(program, roots, rules);
+  std::vector<DeclarationIndex> with_wanted_mark;
+  for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    if (std::ranges::binary_search(wanted, marks[index])) {
+      with_wanted_mark.push_back(index);
+    }
+  }
+  const std::optional<HostFunctions> host =
+      rules.side == Side::device ? std::make_optional<HostFunctions>(program) : std::nullopt;
+  Selection selection = select(program, rules, roots, host, std::move(with_wanted_mark));
   keep_what_is_slow_to_check(program, rules, roots, selection);
-  const Replacements replacements =
-      rules.side == Side::device ? blind_host_places(program, roots, selection) : Replacements();
-  PrunedText pruned = Writer(program, selection, replacements).write();
+  PrunedText pruned = host ? write_for_device(program, rules, roots, *host, selection)
+                           : Writer(program, selection, {}).write();
 
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     if (!selection.holds(index) && needs_check(program, rules, index)) {
@@ -246,7 +338,7 @@ PrunedText prune(const Program& program, const PruningRules& rules,
 CheckText text_to_check(const Program& program, const PruningRules& rules,
                         const std::vector<Mark>& marks, Templates templates) {
   const PruningRoots roots(program, rules);
-  const std::vector<Mark> all = marks_of(program, roots, rules.checks_toolkit);
+  const std::vector<Mark> all = marks_of(program, roots, rules);
   std::vector<DeclarationIndex> chosen;
   CheckText check;
   for (DeclarationIndex index = 0; index < program.size(); ++index) {

@@ -27,6 +27,8 @@ struct PrunedText {
   std::vector<Mark> unchecked{}; // Of what was dropped outside system headers. Sorted.
   MarksByFile compiled{};        // Of what was kept, and would need a check where it is dropped.
   std::vector<KeptDeclaration> kept{}; // Outside system headers.
+  // For a device pass: of its tokens, less the closed bodies of host functions.
+  std::optional<Digest> outside_host_bodies{};
 };
 
 // It also keeps the declarations with the marks `wanted`, which is sorted.

@@ -107,7 +107,8 @@ private:
   bool is_silent_static(DeclarationIndex index) const {
     const Declaration& it = program_[index];
     return it.shape == Shape::function && it.is_static && it.body != 0 &&
-           program_.origins[index] != Origin::source && !rules_.emits_constants && !heeds_statics_;
+           program_.origins[index] != Origin::source && !rules_.emits_unused_statics &&
+           !heeds_statics_;
   }
 
   bool function_is_emitted(DeclarationIndex index) const {
@@ -118,7 +119,7 @@ private:
     // The toolkit's static functions all have their users there.
     const bool only_on_use =
         it.is_inline || it.is_constexpr || is_silent_static(index) ||
-        (it.internal && program_.origins[index] == Origin::toolkit && !rules_.emits_constants);
+        (it.internal && program_.origins[index] == Origin::toolkit && !rules_.emits_unused_statics);
     return it.attributes.kernel ||
            (!only_on_use &&
             (it.body != 0 || (it.internal && program_.origins[index] == Origin::user)));
@@ -138,7 +139,7 @@ private:
     // The stub registers a constant that is a device variable in the device passes alone.
     const bool may_be_registered = rules_.side == Side::host && !it.arithmetic && !it.specialised &&
                                    program_.origins[index] != Origin::standard;
-    const bool has_storage = !it.is_inline && (rules_.emits_constants || it.qualified ||
+    const bool has_storage = !it.is_inline && (rules_.emits_unused_statics || it.qualified ||
                                                it.specialised || declared_extern_[name]);
     return !it.is_constexpr || has_storage || may_be_registered;
   }

@@ -12,11 +12,14 @@ enum class Side : std::uint8_t { host, device };
 
 struct PruningRules {
   Side side = Side::host;
-  std::string used{};            // The identifiers that generated code will add.
-  bool checks_toolkit = false;   // Whether the flags may find fault with the toolkit's own headers.
-  bool emits_constants = false;  // Without optimisation, the host compiler emits unused ones,
-                                 // and unused static functions.
-  bool warns_of_statics = false; // Of unused static functions in headers.
+  std::string used{};          // The identifiers that generated code will add.
+  bool checks_toolkit = false; // Whether the flags may find fault with the toolkit's own headers.
+  bool emits_unused_statics = false; // Functions and constants, as without optimisation.
+  bool warns_of_statics = false;     // Of unused static functions in headers.
+  bool warns_of_shadows = false;
+  bool blinds_defaults =
+      false; // Only if the caller then searches the device code for `unknown_place`.
+  std::uint64_t header_settings = 0;  // Stands for what the marks leave out of system headers.
   std::size_t large_text = 1'000'000; // In tokens. A check of less is never slow.
 };
 
@@ -30,7 +33,7 @@ enum class Root : std::uint8_t {
 enum class Pragma : std::uint8_t {
   attached, // It goes with the code that follows.
   state,    // It lasts, wherever it stands.
-  unknown,  // It stays, with the declarations around it.
+  unknown,  // It stays, with the last declaration that starts at or before the next token.
 };
 
 // Whether a warning option's name may cover unused functions.

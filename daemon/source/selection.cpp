@@ -4,9 +4,14 @@
 
 namespace nvcc_lite {
 
-Selection::Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed)
+Selection::Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed,
+                     const std::vector<TokenRange>& blank)
     : program_(program), allowed_(std::move(allowed)), kept_(program.size()),
-      named_(program.size()), used_(program.tokens), instantiated_(program.tokens) {
+      named_(program.size()), blank_(program.tokens.size()), used_(program.tokens),
+      instantiated_(program.tokens) {
+  for (const TokenRange& range : blank) {
+    std::fill(blank_.begin() + range.begin, blank_.begin() + range.end, true);
+  }
   NameIndex::Pairs pairs;
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     if (program.names_only_classes(program[index].owner)) {
@@ -121,12 +126,17 @@ void Selection::close() {
       keep_if_wanted(member);
     }
     const NameUses uses(program_, index);
+    // The user's namespace may clash with a function or a variable.
+    const Kinds of_block = namespaces | (program_.origins[index] <= Origin::user ? values : 0);
     program_.declarations.for_own_tokens(index, [&](TokenIndex at) {
+      if (blank_[at]) {
+        return;
+      }
       if (it.shape == Declaration::Shape::instantiation && !it.is_extern) {
         keep_all_members(tokens[at]);
       }
       note_implied_uses(at);
-      mark_used(tokens[at], it.shape == Declaration::Shape::block ? namespaces : uses.at(at));
+      mark_used(tokens[at], it.shape == Declaration::Shape::block ? of_block : uses.at(at));
     });
   }
 }

@@ -7,8 +7,9 @@ namespace nvcc_lite {
 
 class Selection {
 public:
-  // What `allowed` refuses is never added.
-  Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed);
+  // What `allowed` refuses is never added. The tokens in `blank` use nothing, and are not held.
+  Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed,
+            const std::vector<TokenRange>& blank = {});
 
   // Each of these leaves the set closed.
   void add(DeclarationIndex index);
@@ -16,6 +17,7 @@ public:
   void use(std::string_view text, Kinds kinds = all_kinds); // Every identifier in it.
 
   bool holds(DeclarationIndex index) const { return kept_[index]; }
+  bool is_blank(TokenIndex token) const { return blank_[token]; }
 
 private:
   void keep(DeclarationIndex index);
@@ -30,6 +32,7 @@ private:
   NameIndex waiting_for_class_;
   std::vector<bool> kept_;
   std::vector<bool> named_;
+  std::vector<bool> blank_;
   ByName<Kinds> used_;
   ByName<bool> instantiated_;
   std::vector<DeclarationIndex> pending_;

@@ -28,7 +28,7 @@ inline bool is_name(Symbol symbol) {
   return symbol >= Symbol::first_name;
 }
 
-// Who answers for a file's code.
+// Who answers for a file's code, from nearest to the user to furthest. Code compares them.
 enum class Origin : std::uint8_t {
   source,   // The unit's own file.
   user,     // Another that is no system header.
@@ -38,6 +38,11 @@ enum class Origin : std::uint8_t {
 };
 
 using TokenIndex = std::uint32_t;
+
+struct TokenRange {
+  TokenIndex begin = 0;
+  TokenIndex end = 0;
+};
 
 class TokenText {
 public:

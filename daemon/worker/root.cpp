@@ -51,7 +51,8 @@ void remove_root_from(Word name) {
 void place(Word& argument, Path& buffer, Word folder = AT_FDCWD) {
   const char* path = text(argument);
   if (path == nullptr || path[0] == '\0' || starts_with(path, root()) ||
-      starts_with(path, "/proc/") || starts_with(path, "/dev/") || starts_with(path, "/sys/")) {
+      starts_with(path, "/proc/") || starts_with(path, "/sys/") ||
+      (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"))) {
     return;
   }
   const int error = errno;

@@ -151,10 +151,36 @@ TEST_F(Configuration, ABadValueStopsACompileInOneLine) {
   EXPECT_FALSE(box.exists("a.o"));
 }
 
+TEST_F(Configuration, AMistypedLauncherSettingIsNamed) {
+  box.write("a.c", "int a;\n");
+  EXPECT_THAT(box.must("nvcc-lite arch=86 gcc -c a.c").err, HasSubstr("\"arch\" is not a setting"));
+}
+
+TEST_F(Configuration, ARelativePathIsSavedAsAFullOne) {
+  box.must("mkdir scratch && nvcc-lite -o temp_dir=scratch");
+  EXPECT_EQ(load().settings.temp_dir, box.path("scratch"));
+}
+
+TEST_F(Configuration, AHomeThatCannotBeEnteredHoldsNoFile) {
+  box.must("ln -s loop loop");
+  box.environment.set("HOME", box.path("loop"));
+  EXPECT_NO_THROW(load());
+}
+
+TEST_F(Configuration, AStrangersFileInASharedFolderIsPassedOver) {
+  box.write(project_file_name, "archs = 75\n");
+  if (box.run("chown 12345 " + std::string(project_file_name)).status != 0) {
+    GTEST_SKIP() << "only root can give a file away";
+  }
+  EXPECT_EQ(load().settings.archs.text(), "75");
+  box.must("chmod 1777 .");
+  EXPECT_EQ(load().settings.archs.text(), "all");
+}
+
 TEST_F(Configuration, ABadSettingOfTheCacheStopsNoCompile) {
   box.write("a.c", "int a;\n");
-  for (const std::string setting :
-       {"NVCC_LITE_MAX_SIZE=lots", "NVCC_LITE_READ_ONLY=maybe", "CCACHE_MAXSIZE=lots"}) {
+  for (const std::string setting : {"NVCC_LITE_MAX_SIZE=lots", "NVCC_LITE_READ_ONLY=maybe",
+                                    "CCACHE_MAXSIZE=lots", "CCACHE_HASHDIR=false"}) {
     EXPECT_THAT(
         box.must(setting + " nvcc-lite gcc -c a.c && rm a.o").err,
         ContainsRegex(setting.substr(0, setting.find('=')) + ": .*; compiling without the cache"));

@@ -105,7 +105,7 @@ TEST_F(Edits, AFingerprintWorksFromARestoredCacheFolder) {
   box.must("nvcc-lite stop && cp -r \"$NVCC_LITE_DIR\" restored && rm -r \"$NVCC_LITE_DIR\"");
   box.environment.set("NVCC_LITE_DIR", box.path("restored"));
   box.must("mkdir runner && mv unit.* runner");
-  box.edit("runner/unit.cu", "\"unit\"", "\"edited\"");
+  box.write("runner/unit.cu", box.read("runner/unit.cu") + "int added() { return 1; }\n");
   const CompileRecord record = compare(one_arch, "unit.cu", "runner");
   EXPECT_EQ(steps_from(record, "cicc", StepSource::fingerprint), 1);
   EXPECT_EQ(ran(record, "fingerprint"), 2) << "the edited text's and the baseline's";

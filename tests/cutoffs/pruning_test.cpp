@@ -189,6 +189,84 @@ TEST_F(Pruning, AnEditToUsedCodeCanBreakUnusedCode) {
   EXPECT_NE(compare().status, 0);
 }
 
+TEST_F(Pruning, AnEditAroundUnusedCodeCanBreakIt) {
+  const std::string clean = box.read("unit.h");
+  for (const auto& [code, from, to] :
+       std::vector<std::tuple<std::string, std::string, std::string>>{
+           {"#pragma pack(push, 1)\nstruct Wire { char c; int i; };\n#pragma pack(pop)\n"
+            "static_assert(sizeof(Wire) == 5);",
+            "push, 1", "push, 2"},
+           {"class S { public: int f() const { return 1; } private: int x; };\n"
+            "inline int g(const S& s) { return s.f(); }",
+            "int f() const { return 1; } private:", "private: int f() const { return 1; }"},
+           {"typedef float real;\n// Again.", "// Again.", "typedef double real;"},
+           {"inline int limit() { return 1; }\n// Again.", "// Again.", "int limit = 2;"},
+           {"inline int limit() { return 1; }\n// Again.", "// Again.",
+            "namespace limit { int n; }"},
+           {"// Again.", "// Again.", "int y1 = 2;"},
+           {"// Before.\n#include <cuda_fp16.h>\ninline __device__ __half twice(__half x) { return "
+            "x + x; }",
+            "// Before.", "#define __CUDA_NO_HALF_OPERATORS__"}}) {
+    box.write("unit.h", clean + code + '\n');
+    compile();
+    box.edit("unit.h", from, to);
+    EXPECT_NE(compare().status, 0) << to;
+  }
+}
+
+TEST_F(Pruning, AMacroOfTheSystemsHeadersCanBreakUnusedCode) {
+  add("#include <string>\nstatic_assert(sizeof(std::string) > sizeof(void*));");
+  compile();
+  EXPECT_NE(compare("-arch=sm_80 -D_GLIBCXX_USE_CXX11_ABI=0").status, 0);
+}
+
+TEST_F(Pruning, AParameterStillShadowsAnUnusedConstant) {
+  add("constexpr int width = 4;\nvoid ignore(int width) {}");
+  EXPECT_THAT(compare("-arch=sm_80 -O2 -Xcompiler -Wshadow").diagnostics, HasSubstr("shadows"));
+}
+
+TEST_F(Pruning, DevicePassesLeaveOutALibrarysHostBodiesUnlessTheyInstantiateAKernel) {
+  box.must("mkdir library");
+  const std::string library = R"(template <int N> __global__ void fill(int* p) { *p = N; }
+inline int number() { return 1; }
+inline decltype(auto) deduced() { return 1L; }
+__device__ decltype(deduced()) wide;
+inline __attribute__((always_inline)) int count() { return number(); }
+struct Filler { Filler(int* p) { fill<1><<<1, 1>>>(p); } virtual int size() { return count(); } };
+#pragma nv_exec_check_disable
+template <class T> __host__ __device__ int either(T x) { return x + count(); }
+)";
+  box.write("library/library.h", library);
+  add("#include <library.h>\nint use(int* p) { return Filler(p).size(); }\n"
+      "__global__ void calls_host_code(int* p) { *p = either(*p); }");
+  const std::string flags = "-arch=sm_80 -isystem library";
+  compare(flags);
+  box.edit("library/library.h", "return 1;", "return 2;");
+  compare(flags);
+  EXPECT_EQ(box.last().unpruned, Words());
+  EXPECT_EQ(ran(box.last(), "cicc") + ran(box.last(), "fingerprint"), 0);
+  box.edit("library/library.h", "fill<1>", "fill<2>");
+  compare(flags);
+}
+
+TEST_F(Pruning, AnEditInAHostBodyRunsOnlyTheFrontEndUnlessItInstantiatesOtherCode) {
+  add(R"(template <int N> __global__ void fill(int* p) {
+#pragma unroll 2
+  for (int i = 0; i < *p; ++i) p[i] += N;
+}
+void start(int* p, int n) { const int size = 1; if (n < 100) fill<size><<<1, 1>>>(p); })");
+  compile(two_archs + " unit.cu");
+  box.edit("unit.h", "n < 100", "n\n< 200");
+  compare(two_archs);
+  EXPECT_EQ(ran(box.last(), "fingerprint"), 2);
+  EXPECT_EQ(ran(box.last(), "cicc") + ran(box.last(), "ptxas"), 0);
+  for (const auto& [from, to] : {std::pair("size = 1", "size = 2"), {"unroll 2", "unroll 3"}}) {
+    box.edit("unit.h", from, to);
+    compare(two_archs);
+    EXPECT_EQ(ran(box.last(), "cicc"), 2) << to;
+  }
+}
+
 TEST_F(Pruning, PlacesInHostCodeRunNoDeviceStep) {
   compile("-arch=sm_80 $PWD/unit.cu");
   box.must("mkdir other && cp unit.h other && (echo; cat unit.cu) >other/unit.cu");
@@ -197,6 +275,27 @@ TEST_F(Pruning, PlacesInHostCodeRunNoDeviceStep) {
   const CompileRecord record = box.last();
   EXPECT_EQ(ran(record, "cicc") + ran(record, "fingerprint") + ran(record, "ptxas"), 0);
   EXPECT_THAT(box.read("other/ours.o"), HasSubstr(box.path("other/unit.cu")));
+}
+
+TEST_F(Pruning, APlaceAsALibrarysDefaultArgumentCountsOnlyWhereDeviceCodeMayGetIt) {
+  box.must("mkdir library");
+  box.write("library/place.h", "constexpr int here(int line = __builtin_LINE(), "
+                               "const char* file = __builtin_FILE()) { return line + !file; }\n");
+  add("#include <place.h>\ntemplate <int N> __global__ void at(int* p) { *p = N; }");
+  const std::string flags = "-arch=sm_80 --expt-relaxed-constexpr -isystem library";
+  const std::string clean = box.read("unit.cu");
+  for (const auto& [code, device_steps] : std::vector<std::pair<std::string, int>>{
+           {"int on_host() { return here(); }", 0},
+           {"__global__ void on_device(int* p) { *p = here(); }", 1},
+           {"__device__ int variable = here();", 1},
+           {"void as_constant() { at<here()><<<1, 1>>>(nullptr); }", 1}}) {
+    box.write("unit.cu", clean + code + '\n');
+    compare(flags);
+    box.edit("unit.cu", code, '\n' + code);
+    compare(flags);
+    EXPECT_EQ(ran(box.last(), "ptxas"), device_steps) << code;
+    EXPECT_EQ(ran(box.last(), "cicc") > 0, device_steps > 0) << code;
+  }
 }
 
 TEST_F(Pruning, PlacesInAHeadersUnusedAndSpecialFunctionsRunNoDeviceStep) {
@@ -240,7 +339,7 @@ TEST_F(Pruning, ExplainNamesTheChangedDeclarationAndTheKeys) {
   const std::string said = box.must("nvcc-lite explain --keys unit.cu").out;
   EXPECT_THAT(said, ::testing::ContainsRegex("Changed +launch\n +Pruned +kept [0-9]+%"));
   EXPECT_THAT(said,
-              ::testing::ContainsRegex("Key of cicc sm_80\n +step +2\n +tool +[0-9a-f]{32}\n"));
+              ::testing::ContainsRegex("Key of cicc sm_80\n +step +3\n +tool +[0-9a-f]{32}\n"));
   box.environment.set("NVCC_LITE_PRUNING", "false");
   compare();
   EXPECT_EQ(box.last().tokens, 0U);

@@ -82,6 +82,17 @@ TEST_P(HostCompiler, WarningsThatPreprocessedTextHidesAreKept) {
   EXPECT_EQ(outcome(flags), Outcome::miss);
 }
 
+TEST(Gcc, AnyCommentMayMarkAFallThrough) {
+  const Sandbox box;
+  box.write(
+      "a.c",
+      "int f(int x) { switch (x) {\ncase 0: x++; /* go on */\ncase 1: return x; } return 0; }\n");
+  const std::string call = "nvcc-lite gcc -Wimplicit-fallthrough=1 -Werror -c a.c";
+  box.must(call);
+  box.edit("a.c", "/* go on */", "");
+  EXPECT_NE(box.run(call).status, 0);
+}
+
 TEST_P(HostCompiler, AWarningQuotesTheFileThatALineDirectiveNames) {
   box.write("unit.c", "#line 1 \"unit.y\"\nvoid lax(void) { int unused; }\n");
   EXPECT_EQ(outcome("-Wall"), Outcome::miss);

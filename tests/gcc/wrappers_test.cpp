@@ -29,6 +29,25 @@ TEST_F(Wrappers, AScriptAlwaysRunsAndItsCompilerIsCached) {
   EXPECT_EQ(run("nvcc-lite ./mpicc -c absent.c").status, 9);
 }
 
+TEST_F(Wrappers, SettingsBeforeAScriptReachItsCompiler) {
+  script("mpicc", R"(exec gcc "$@")");
+  EXPECT_EQ(outcome("nvcc-lite ./mpicc -c unit.c"), Outcome::miss);
+  EXPECT_EQ(outcome("nvcc-lite namespace=other ./mpicc -c unit.c"), Outcome::miss);
+  EXPECT_EQ(outcome("nvcc-lite namespace=other gcc -c unit.c"), Outcome::hit);
+}
+
+TEST_F(Wrappers, ASourceIsNeverOverwrittenByItsProgram) {
+  write("main.c", "int main(void) { return 0; }\n");
+  EXPECT_THAT(run("nvcc-lite gcc main.c -o ./main.c").err, HasSubstr("same as output"));
+  EXPECT_THAT(read("main.c"), ::testing::StartsWith("int main"));
+}
+
+TEST_F(Wrappers, APrefixThatLeavesAChildDoesNotHoldATerminal) {
+  script("prefix", "sleep 600 & exec \"$@\"");
+  EXPECT_EQ(outcome("script -qec 'CCACHE_PREFIX=./prefix nvcc-lite gcc -c unit.c' typed"),
+            Outcome::miss);
+}
+
 TEST_F(Wrappers, AProgramWithACompilersNameMayHandTheCallOn) {
   write("relay.c", "#include <unistd.h>\nint main(int n, char** v) { execv(v[0] = REAL, v); }\n");
   must(

@@ -107,7 +107,7 @@ std::string kept(std::string_view images, std::string_view archs,
   Words names;
   for (const Image& image : plan.images) {
     names.push_back(image.flag);
-    EXPECT_TRUE(plan.devices.at(image.device).wanted);
+    EXPECT_TRUE(plan.devices.at(image.device).wanted());
     if (image.kind == Image::Kind::cubin) {
       EXPECT_EQ(plan.assemblies.at(image.assembly).ptxas.value_of("-o"), image.flag);
     }
@@ -161,7 +161,7 @@ TEST(Trim, ResolvesOldestAndAuto) {
   EXPECT_EQ(kept(images, "86,all"), images);
 }
 
-TEST(Trim, NeverEmptiesAListOrTouchesLinkedCode) {
+TEST(Trim, NeverEmptiesAListOrRemovesAnImageOfLinkedCode) {
   EXPECT_EQ(kept("sm_80 compute_90", "75"), "sm_80 compute_90");
   for (const char* flag : {"--device-c", "-lto"}) {
     Plan plan = plan_with("sm_80 sm_90");
@@ -209,7 +209,7 @@ TEST_P(RecordedPlan, TwoArchs) {
   ASSERT_TRUE(plan) << plan.failure().detail;
   EXPECT_EQ(images_of(*plan), "compute_90 sm_80 sm_90");
   EXPECT_EQ(plan->host_program, "gcc");
-  EXPECT_FALSE(plan->is_linked());
+  EXPECT_FALSE(plan->is_device_linked());
   const std::size_t stub = plan->host.value_or(HostPlan{}).stub_device;
   EXPECT_EQ(plan->devices.at(stub).arch.number, 90U);
   for (const DevicePlan& device : plan->devices) {
@@ -221,7 +221,7 @@ TEST_P(RecordedPlan, TwoArchs) {
   const Plan less = trimmed(*plan, "86");
   EXPECT_EQ(images_of(less), "sm_80");
   EXPECT_EQ(less.assemblies.size(), 1U);
-  EXPECT_FALSE(less.devices.at(stub).wanted);
+  EXPECT_FALSE(less.devices.at(stub).wanted());
   EXPECT_TRUE(
       has(values_of(less.devices[0].pass.flags, HostEffect::macro), "__CUDA_ARCH_LIST__=800,900"));
 }
@@ -234,7 +234,7 @@ TEST_P(RecordedPlan, PtxAloneLtoAndCubin) {
   const Result<Plan> lto = read(text("-dc"));
   ASSERT_TRUE(lto) << lto.failure().detail;
   EXPECT_EQ(images_of(*lto), "lto_80 sm_80");
-  EXPECT_TRUE(lto->is_linked());
+  EXPECT_TRUE(lto->is_device_linked());
 
   const Result<Plan> cubin = read(text("-cubin"));
   ASSERT_TRUE(cubin) << cubin.failure().detail;

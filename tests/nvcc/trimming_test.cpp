@@ -49,12 +49,88 @@ int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
   EXPECT_TRUE(eventually([&] { return archs() == Words{"sm_90"}; }));
 }
 
-TEST_F(Trimming, LeavesRelocatableCodeWhole) {
-  const std::string arguments = "-fatbin -rdc=true u.cu -arch=compute_80 -code=sm_80,sm_86";
-  compiles({arguments, "u.fatbin", "NVCC_LITE_ARCHS=86"});
-  EXPECT_EQ(ours.image_names(), (Words{"sm_80", "sm_86"}));
-  EXPECT_EQ(box.counters().get("trimmed_units"), 0);
-  EXPECT_TRUE(box.journal().back().device_linked);
+// Each of the two units uses the other's functions and variables, of which one exists for sm_80
+// alone.
+class RelocatableTrimming : public Comparison {
+protected:
+  void SetUp() override {
+    Comparison::SetUp();
+    box.write("parts.cu", R"(#include <cstdio>
+__device__ int outer(int);
+extern __device__ int theirs;
+__device__ int ours = 7, *address = &theirs;
+__constant__ float table[3] = {1, 2, 3};
+struct Shape { __device__ virtual int sides() { return outer(1); } };
+template <class T> __device__ T counted(T x) { static int count; return x + count++; }
+template __device__ int counted(int);
+#if __CUDA_ARCH__ == 800
+__device__ int only_for_80() { return 80; }
+#endif
+__device__ float3 inner(int n) {
+  Shape shape, *volatile any = &shape;
+  printf("} %d", n);
+  asm volatile("{ // }\n}");
+  return {table[n] + any->sides() + theirs, 1, 2};
+}
+__global__ void __launch_bounds__(64) child(int* p) { *p = inner(*p).x; })");
+    box.write("main.cu", R"(__device__ float3 inner(int);
+__device__ int only_for_80();
+template <class T> __device__ T counted(T);
+extern __device__ int ours;
+__device__ int theirs;
+__device__ int outer(int n) { return n + ours; }
+__global__ void parent(int* p) {
+  *p = inner(counted(*p)).y;
+#if __CUDA_ARCH__ == 800
+  *p += only_for_80();
+#endif
+}
+int main() {})");
+  }
+
+  // The code of the link's result, which plain nvcc makes in silence.
+  std::string linked(const std::string& objects, const std::string& arch) const {
+    const Ran link =
+        box.must(compiler() + two_archs + objects + " -lstdc++ -o program && ./program");
+    EXPECT_EQ(link.out + link.err, "");
+    return box.must("cuobjdump -sass -arch " + arch + " program | grep -E 'Function|/\\*'").out;
+  }
+};
+
+TEST_F(RelocatableTrimming, LinksWithFullObjectsAndGivesTheTargetTheSameCode) {
+  for (const std::string unit : {"parts", "main"}) {
+    box.must(compiler() + two_archs + " -dc " + unit + ".cu -o " + unit + ".full.o");
+  }
+  for (const auto& [target, other] : {std::pair("sm_90", "sm_80"), {"sm_80", "sm_90"}}) {
+    for (const std::string unit : {"parts", "main"}) {
+      launch(two_archs + " -dc " + unit + ".cu",
+             std::string("NVCC_LITE_VERIFY=1 NVCC_LITE_ARCHS=") + target);
+      EXPECT_EQ(record.archs, Words{target});
+      EXPECT_EQ(record.trimmed, Words{other});
+      EXPECT_TRUE(record.verified);
+    }
+    const std::string whole = linked(" parts.full.o main.full.o", target);
+    for (const char* objects :
+         {" parts.o main.o", " parts.o main.full.o", " parts.full.o main.o"}) {
+      EXPECT_EQ(linked(objects, target), whole) << objects;
+    }
+    const std::string stand_ins = linked(" parts.o main.o", other);
+    EXPECT_THAT(stand_ins, HasSubstr("TRAP"));
+    EXPECT_THAT(stand_ins, ::testing::Not(HasSubstr("CALL")));
+  }
+}
+
+TEST_F(RelocatableTrimming, KeepsEveryImageThatALinkMayGiveToATarget) {
+  const auto trimmed = [&](const std::string& flags, const std::string& archs) {
+    launch("-dc main.cu " + flags, "NVCC_LITE_ARCHS=" + archs);
+    return record.trimmed;
+  };
+  EXPECT_EQ(trimmed("-arch=compute_80 -code=sm_80,sm_86,sm_89", "86"), Words{"sm_89"});
+  EXPECT_EQ(trimmed(two_archs, "8.0+PTX"), Words());
+  EXPECT_EQ(trimmed(two_archs + " -G", "80"), Words());
+  EXPECT_EQ(trimmed(two_archs + " -lineinfo -gencode arch=compute_90,code=compute_90", "80"),
+            Words{"sm_90"});
+  EXPECT_THAT(box.must("cuobjdump -ptx main.o").out, HasSubstr("call.uni"));
 }
 
 TEST_F(Trimming, DropsARetiredArchWithANotice) {

@@ -85,6 +85,7 @@ TEST(RemoteSetting, AMistakeCostsOnlyItsOwnWord) {
 TEST(RemoteSetting, ShowsAllButTheCredentials) {
   EXPECT_EQ(redact_remote_storage("https://ci:pw@h/c?sig=x read-only @bearer-token=t @layout=flat"),
             "https://********@h/c?******** read-only @bearer-token=******** @layout=flat");
+  EXPECT_THAT(redact_remote_storage("redis://user:hunter|2@host"), Not(HasSubstr("hunter")));
   EXPECT_EQ(redact_remote_storage("file:/ci@2/cache redis+unix:/r.sock?db=1"),
             "file:/ci@2/cache redis+unix:/r.sock?db=1");
 

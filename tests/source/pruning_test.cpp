@@ -100,7 +100,7 @@ TEST(Pruning, KeepsAHeadersStaticFunctionAndItsUsersOnlyWhereTheyCanShow) {
     return prune(program_of(unit), rules).text;
   };
   EXPECT_THAT(text({}), Not(HasSubstr("f()")));
-  EXPECT_THAT(text({.emits_constants = true}), HasSubstr("static int f"));
+  EXPECT_THAT(text({.emits_unused_statics = true}), HasSubstr("static int f"));
   EXPECT_THAT(text({.warns_of_statics = true}), HasSubstr("user"));
   EXPECT_THAT(text({}, "#pragma GCC diagnostic error \"-Wunused\"\n"), HasSubstr("user"));
 }

@@ -101,7 +101,7 @@ struct Action {
 };
 
 // Options that modify the others apply wherever they stand.
-struct Invocation {
+struct ParsedOptions {
   Environment environment;
   CalledAs name;
   std::vector<Action> actions{};
@@ -117,7 +117,7 @@ struct Invocation {
 
 // getopt_long reads abbreviations, joined letters and stray words as ccache does. Everything is
 // read before anything is done, so that `--dry-run -C` is refused and clears nothing.
-void parse(Words words, Invocation& call) {
+void parse(Words words, ParsedOptions& call) {
   words.insert(words.begin(), "ccache");
   std::vector<char*> argv = to_exec_array(words);
   int index = 0;
@@ -171,7 +171,7 @@ void remove_entries(const Settings& settings, const Action& action) {
              before.files - std::min(before.files, after.files));
 }
 
-void act_on_cache(const Action& action, const Invocation& call) {
+void act_on_cache(const Action& action, const ParsedOptions& call) {
   // Read anew for each option, since an earlier one may have changed a setting.
   const Effective effective(call.environment, call.name);
   const Settings& settings = effective.config.settings;
@@ -205,7 +205,7 @@ void act_on_cache(const Action& action, const Invocation& call) {
   }
 }
 
-void act(const Action& action, const Invocation& call) {
+void act(const Action& action, const ParsedOptions& call) {
   const std::string& value = action.value;
   switch (action.code) {
   case 'h':
@@ -248,7 +248,7 @@ int run_options(const Words& arguments, Environment environment, CalledAs name) 
     fmt::print(stderr, "{}", usage);
     return 1;
   }
-  Invocation call{std::move(environment), name};
+  ParsedOptions call{std::move(environment), name};
   parse(arguments, call);
   for (const Action& action : call.actions) {
     act(action, call);

@@ -86,8 +86,8 @@ void set_config(std::string_view key, std::string_view value, const Environment&
                            std::string(trim(value)), std::string(words_origin)};
   if (option == nullptr) {
     const SettingRow& row = native_row(key);
-    Config().apply(setting);
-    write_config_value(writable(user_config_path(environment)), row.key, setting.value);
+    write_config_value(writable(user_config_path(environment)), row.key,
+                       value_to_save(row, setting.value));
     return;
   }
   check_value(*option, setting, environment);

@@ -3,6 +3,7 @@
 #include "common/paths.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 #include <sys/stat.h>
 
 #include <array>
@@ -61,7 +62,7 @@ void for_each_bypass(const Counters& native, const auto& visit) {
 constexpr std::string_view never_counted =
     "autoconf_test bad_input_file bad_output_file compiler_check_failed "
     "compiler_produced_empty_output compiler_produced_no_output compiler_produced_stdout "
-    "could_not_find_compiler could_not_use_modules disabled error_hashing_extra_file "
+    "could_not_find_compiler could_not_use_modules error_hashing_extra_file "
     "local_storage_read_hit local_storage_read_miss local_storage_write missing_cache_file "
     "modified_input_file preprocessor_error recache unsupported_environment_variable "
     "unsupported_source_encoding";
@@ -247,11 +248,7 @@ std::string as_tab_lines(const Counters& counters) {
 }
 
 std::string as_json(const Counters& counters) {
-  Words members; // The names are this file's own, so none needs escaping.
-  for (const auto& [name, count] : counters.values()) {
-    members.push_back(fmt::format("  \"{}\": {}", name, count));
-  }
-  return "{\n" + join(members, ",\n") + "\n}\n";
+  return nlohmann::json(counters.values()).dump(2) + '\n';
 }
 
 std::string summary(const Statistics& statistics, const Config& config, const Sources& sources,

@@ -75,8 +75,8 @@ void translate_setting(Config& config, const Assignment& setting, const Environm
                        const std::string& folder) {
   const Option* option = find_option(setting.key);
   if (option == nullptr) {
-    if (setting.origin == words_origin && find_setting(setting.key) != nullptr) {
-      config.apply(setting);
+    if (setting.origin == words_origin) {
+      config.apply_if_known(setting);
     } else {
       // Nothing says that the value of a name like CCACHE_TOKEN is fit to show.
       config.ignored.push_back({setting.key, "(not shown)", setting.origin});
@@ -149,18 +149,19 @@ Config translate(const Sources& sources, const Environment& environment, const s
   return config;
 }
 
-Effective::Effective(const Environment& environment, CalledAs name, const Words& words) {
+Effective::Effective(const Environment& environment, CalledAs name)
+    : Effective(gather(environment, current_folder()), environment, name) {}
+
+Effective::Effective(Sources gathered, const Environment& environment, CalledAs name)
+    : sources(std::move(gathered)) {
   const std::string folder = current_folder();
-  sources = gather(environment, folder, words);
   config = load_config(environment, folder, translate(sources, environment, folder, name));
   // What stands on the command line outranks nvcc-lite's own sources too.
   for (const auto& entry : sources.settings) {
     if (entry.second.origin == words_origin) {
       translate_setting(config, entry.second, environment, folder);
+      config.review_remote_storage(environment);
     }
-  }
-  if (!words.empty()) {
-    config.review_remote_storage(environment);
   }
 }
 

@@ -15,7 +15,8 @@ Config translate(const Sources& sources, const Environment& environment, const s
 
 // The settings in force: ccache's, overridden by nvcc-lite's own. Throws ConfigError.
 struct Effective {
-  Effective(const Environment& environment, CalledAs name, const Words& words = {});
+  Effective(const Environment& environment, CalledAs name);
+  Effective(Sources gathered, const Environment& environment, CalledAs name);
 
   Sources sources;
   Config config;

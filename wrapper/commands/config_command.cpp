@@ -24,21 +24,10 @@ const SettingRow& row_named(std::string_view name) {
 
 Section files_section(const Environment& environment) {
   const std::string user = user_config_path(environment);
-  const auto project = find_upward(current_folder(), project_file_name);
+  const auto project = project_config_path(current_folder());
   return {"Files",
           {{"user", user.empty() ? "none" : user, is_regular_file(user) ? "" : "(absent)"},
            {"project", project.value_or("none")}}};
-}
-
-// A relative path in the file would name another place in every build folder.
-std::string as_stored(const SettingRow& row, std::string_view value) {
-  Settings settings;
-  try {
-    row.read(settings, value);
-  } catch (const std::invalid_argument& error) {
-    throw ConfigError(std::string(row.key) + ": " + error.what());
-  }
-  return row.is_path && !value.starts_with('~') ? row.show(settings) : std::string(value);
 }
 
 std::string config_as_text(const Config& config, const Environment& environment) {
@@ -73,7 +62,7 @@ void show_setting(const ConfigSources& sources, std::string_view key) {
 
 void change_setting(const ConfigSources& sources, std::string_view key, std::string_view value) {
   const SettingRow& row = row_named(key);
-  const std::string stored = as_stored(row, trim(value));
+  const std::string stored = value_to_save(row, trim(value));
   if (row.key == "remote_storage") {
     Config tried = sources.salvage().config;
     tried.notices.clear();

@@ -1,4 +1,4 @@
-// `nvcc-lite doctor`: the daemon's findings, and those that only the wrapper can make.
+// `nvcc-lite doctor`: the daemon's findings, and those that only the shim can make.
 #pragma once
 
 #include "wrapper/commands/config_sources.h"

@@ -213,9 +213,9 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   }
   add("Route", route_of(call));
   add("Archs", join(call.archs, ", "));
-  add("Trimmed", call.device_linked && call.archs.size() > 1 && call.trimmed.empty()
-                     ? "nothing: relocatable code is never trimmed, as its link needs every arch"
-                     : join(call.trimmed, ", "));
+  add("Trimmed", join(call.trimmed, ", ") + (call.device_linked && !call.trimmed.empty()
+                                                 ? ", with stand-ins for the device link"
+                                                 : ""));
   add("Verified", call.verified && !call.bypass ? "the same as the plain compiler's" : "");
   const double age = static_cast<double>(std::time(nullptr)) - call.start - call.seconds;
   add("Time",

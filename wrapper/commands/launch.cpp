@@ -42,7 +42,7 @@ bool is_launcher_option(std::string_view word) {
 
 LaunchWords read_launch(std::string_view program, const Words& arguments,
                         const Environment& environment) {
-  LaunchWords launch;
+  LaunchWords launch{std::string(program)};
   auto next = arguments.begin();
   while (next != arguments.end()) {
     const std::string& word = *next;
@@ -66,6 +66,18 @@ LaunchWords read_launch(std::string_view program, const Words& arguments,
   }
   launch.command.assign(next, arguments.end());
   return launch;
+}
+
+void pass_through_wrappers(LaunchWords& launch, Environment& environment) {
+  constexpr std::string_view variable = "NVCC_LITE_LAUNCH";
+  if (const Words outer = split(environment.get(variable), "\n");
+      !outer.empty() && environment.find(wrappers_variable)) {
+    launch.name = outer[0];
+    launch.settings.insert(launch.settings.begin(), outer.begin() + 1, outer.end());
+  }
+  if (!launch.settings.empty() || is_one_of(launch.name, {"ccache", "sccache"})) {
+    environment.set(variable, launch.name + '\n' + join(launch.settings, "\n"));
+  }
 }
 
 } // namespace nvcc_lite

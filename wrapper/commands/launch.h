@@ -8,7 +8,8 @@
 namespace nvcc_lite {
 
 struct LaunchWords {
-  Words settings{}; // As KEY=VALUE. The last one for a key wins.
+  std::string name = "nvcc-lite"; // That nvcc-lite was called by.
+  Words settings{};               // As KEY=VALUE. The last one for a key wins.
   Words command{};
 };
 
@@ -21,5 +22,9 @@ bool is_launcher_option(std::string_view word);
 // `program` is the name that nvcc-lite was called by. Throws std::invalid_argument.
 LaunchWords read_launch(std::string_view program, const Words& arguments,
                         const Environment& environment);
+
+// The compiler that a wrapper starts comes back as a call of its own. This gives such a call the
+// name and settings of the wrapper's, and notes its own in the environment for the next.
+void pass_through_wrappers(LaunchWords& launch, Environment& environment);
 
 } // namespace nvcc_lite

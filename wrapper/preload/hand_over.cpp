@@ -22,14 +22,18 @@ const char* file_name(const char* path) {
   return slash == nullptr ? path : slash + 1;
 }
 
-// name := [target "-"] compiler ["-" version]
+bool is_version(const char* ending) {
+  const char* rest = *ending == '-' ? ending + std::strspn(ending, "-.0123456789") : ending;
+  return *rest == '\0' || (rest != ending && std::strcmp(rest, "posix") == 0);
+}
+
+// name := [target "-"] compiler ["-" version] ["-posix"]
 bool is_compiler(const char* name) {
   for (const char* part = name; part != nullptr; part = std::strchr(part, '-')) {
     part += *part == '-' ? 1 : 0;
     for (const char* compiler : {"nvcc", "gcc", "g++", "cc", "c++", "clang", "clang++"}) {
       const std::size_t length = std::strlen(compiler);
-      if (std::strncmp(part, compiler, length) == 0 &&
-          part[length + std::strspn(part + length, "-.0123456789")] == '\0') {
+      if (std::strncmp(part, compiler, length) == 0 && is_version(part + length)) {
         return true;
       }
     }

@@ -77,7 +77,11 @@ public:
     return UnitFiles{command_.source, command_.outputs};
   }
 
-  Result<KeyedCommand> key() override { return command_.key(call_); }
+  Result<KeyedCommand> key() override {
+    KeyedCommand keyed = command_.key(call_);
+    keyed.variant.add_switch("cutoffs", call_.settings.cutoffs);
+    return keyed;
+  }
 
   Result<Built> build(const ResultCache& results) override {
     TRY_LET(compiler,

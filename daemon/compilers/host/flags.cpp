@@ -136,7 +136,8 @@ std::optional<HostEffect> effect_of(std::string_view word) {
     return only_macros ? std::optional(macro) : std::nullopt;
   }
   // These warnings are about comments and blank lines, which no loose key holds.
-  if (starts_with_any(word, {"-Wdocumentation", "-Weverything"})) {
+  if (starts_with_any(word, {"-Wdocumentation", "-Weverything"}) ||
+      word.ends_with("implicit-fallthrough=1")) {
     return std::nullopt;
   }
   const bool known =

@@ -7,6 +7,7 @@
 
 namespace nvcc_lite {
 
+// Those after `opaque` say what the call does, and with which files.
 enum class HostEffect : std::uint8_t {
   plain,     // Shapes the code or the diagnostics, from the tokens alone.
   positions, // Lets lines, columns and paths reach the object.
@@ -40,7 +41,7 @@ struct HostFlagRow {
 };
 
 // The flags that take a value, joined or in the next word. No name starts with an earlier one.
-std::span<const HostFlagRow> host_flags_with_values();
+std::span<const HostFlagRow> host_flags_with_values(); // For the tests of the table.
 
 Result<HostFlags> read_host_flags(const Words& arguments);
 

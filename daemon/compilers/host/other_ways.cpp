@@ -89,6 +89,10 @@ std::optional<CallParts> split_gcc_call(const Invocation& call, const GccCommand
       append(parts.link, flag.words());
       continue;
     }
+    // The compiler refuses to overwrite a source, but the link would no longer name it.
+    if (!objects.empty() && is_same_file(call, flag.value, objects[0])) {
+      return std::nullopt;
+    }
     Words& words = parts.compiles.emplace_back(compile_of(call, flags, flag, !clang_links));
     if (links) {
       parts.objects.push_back(

@@ -54,12 +54,19 @@ std::optional<PruningRules> Build::rules_for(Side side) const {
       std::ranges::any_of(plan_.devices[0].cicc.arguments, [](const std::string& word) {
         return starts_with_any(word, {"--diag_warn", "--diag_error"});
       });
-  return side == Side::host
-             ? PruningRules{side, runtime_.identifiers,
-                            asks_for_more || asks_for_warnings(plan_.host->compile.flags),
-                            emits_unused_statics(plan_.host->compile.flags),
-                            asks_for_more || warns_of_unused_functions(plan_.host->compile.flags)}
-             : PruningRules{side, "", asks_for_more, false, asks_for_more};
+  if (side == Side::device) {
+    return PruningRules{.side = side,
+                        .checks_toolkit = asks_for_more,
+                        .warns_of_statics = asks_for_more,
+                        .blinds_defaults = plan_.host.has_value()};
+  }
+  const HostFlags& flags = plan_.host->compile.flags;
+  return PruningRules{.side = side,
+                      .used = runtime_.identifiers,
+                      .checks_toolkit = asks_for_more || asks_for_warnings(flags),
+                      .emits_unused_statics = emits_unused_statics(flags),
+                      .warns_of_statics = asks_for_more || warns_of_unused_functions(flags),
+                      .warns_of_shadows = has_flag(flags, {"-Wshadow", "-Werror=shadow"})};
 }
 
 // The rest of the unit waits for its passes, and is at least as long as its slowest arch.
@@ -249,7 +256,7 @@ Build::Attempt Build::build_object(const Unit& unit) {
   }
   TRY(transcript_.note(plan_.host->cudafe.order, generated));
   // A device link needs ids that differ, and this one has nothing of the unit's own in it.
-  if (shared_id_ && plan_.is_linked() && id_is_random(host.module_id().read())) {
+  if (shared_id_ && plan_.is_device_linked() && id_is_random(host.module_id().read())) {
     return std::optional<std::string>();
   }
   if (const std::string id = host.module_id().read(); id != guess) {
@@ -338,6 +345,7 @@ Result<Built> Build::run(Makeup makeup, bool system_headers) {
                .fixed_places = toolkit_.host.builtin_folders}};
   append(built.evidence.fixed_places, toolkit_.host.tool.files);
   append(built.evidence.fixed_places, toolkit_.files);
+  // Where the toolkit's headers were not found they may be anywhere, so every root is pinned.
   built.evidence.fixed_places.push_back(toolkit_.include_folder.empty() ? "/"
                                                                         : toolkit_.include_folder);
   for (const Pass* pass : all) {

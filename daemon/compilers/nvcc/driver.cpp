@@ -113,9 +113,14 @@ private:
   Makeup makeup_of(const Plan& full, const Plan& trimmed) const {
     Makeup makeup{.archs = archs_of(trimmed),
                   .trimmed = planner_->dropped(),
-                  .device_linked = trimmed.is_linked()};
+                  .device_linked = trimmed.is_device_linked()};
     std::ranges::copy_if(archs_of(full), std::back_inserter(makeup.trimmed),
                          [&](const auto& arch) { return !has(makeup.archs, arch); });
+    for (const Assembly& assembly : trimmed.assemblies) {
+      if (assembly.stands_in) {
+        append_new(makeup.trimmed, label_of(assembly.arch));
+      }
+    }
     if (makeup.trimmed.empty() && trimmed.images.size() < full.images.size()) {
       makeup.trimmed.emplace_back("ptx");
     }

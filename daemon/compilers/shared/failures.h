@@ -1,4 +1,5 @@
-// Tells from a tool's own words why it failed. What it quotes of the code is never taken for those.
+// Tells from a tool's words why it failed. Quoted code is never taken for a lack of memory;
+// elsewhere it may cost a run of the real compiler.
 #pragma once
 
 #include "base/result.h"

@@ -2,6 +2,8 @@
 
 #include "common/files.h"
 
+#include <filesystem>
+
 namespace nvcc_lite {
 
 Status check_unit_files(const Invocation& call, const UnitFiles& files) {
@@ -14,7 +16,7 @@ Status check_unit_files(const Invocation& call, const UnitFiles& files) {
   for (const std::string& name :
        {outputs.file, outputs.depfile.value_or(Depfile{outputs.file}).path}) {
     const FileStat::Kind kind = FileStat::of_link(absolute_in(call.folder, name)).kind;
-    if (name == "-" || name.empty() || normal_path(call.folder, name) == source ||
+    if (name == "-" || name.empty() || is_same_file(call, name, files.source) ||
         (kind != FileStat::Kind::absent && kind != FileStat::Kind::file)) {
       return Failure{Bypass::special_output, name};
     }
@@ -30,6 +32,12 @@ Status check_unit_files(const Invocation& call, const UnitFiles& files) {
     return Failure{Bypass::hidden_input, "LD_PRELOAD"};
   }
   return Done();
+}
+
+bool is_same_file(const Invocation& call, std::string_view one, std::string_view other) {
+  std::error_code absent;
+  return std::filesystem::equivalent(absolute_in(call.folder, one), absolute_in(call.folder, other),
+                                     absent);
 }
 
 std::string passing_object(std::string_view program, std::size_t number) {

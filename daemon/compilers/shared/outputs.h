@@ -25,6 +25,8 @@ Status check_unit_files(const Invocation& call, const UnitFiles& files);
 // the same each time, as an object's name may reach its key.
 std::string passing_object(std::string_view program, std::size_t number);
 
+bool is_same_file(const Invocation& call, std::string_view one, std::string_view other);
+
 // Adds the depfile, if one is asked for.
 Status add_depfile(Reply& reply, const UnitFiles& files, const Words& dependencies,
                    DepfileStyle style);

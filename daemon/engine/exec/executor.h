@@ -15,6 +15,8 @@ struct Pace {
 
 // Sets a brief step before all long ones.
 inline constexpr double at_once = 1e4;
+// Sets a step behind all that someone waits for.
+inline constexpr double when_idle = -at_once;
 
 class Executor {
 public:

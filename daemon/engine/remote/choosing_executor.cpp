@@ -9,7 +9,7 @@ namespace {
 constexpr double shortest_to_send = 0.3;
 constexpr double seconds_without_record = 3;
 constexpr double longest_patience = 40;
-constexpr std::chrono::milliseconds glance{10};
+constexpr std::chrono::milliseconds glance{50};
 
 bool is_ready(const std::shared_future<Result<StepResult>>& result,
               std::chrono::milliseconds wait = {}) {
@@ -63,6 +63,8 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
   const auto remote = tasks.start([&]() -> Result<StepResult> {
     try {
       return sides_.remote.run(step, {tasks.stop()});
+    } catch (const std::system_error& error) { // This machine's own, such as a full disk.
+      return Failure{Bypass::hidden_input, error.what()};
     } catch (const std::runtime_error& error) {
       return service_failure(error.what());
     }
@@ -72,9 +74,10 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
   while (!is_ready(remote, glance)) {
     if (is_ready(local)) {
       sides_.farm.was_overtaken();
-      if (head_start >= longest_patience) {
-        blame_service("a step got no answer for " + std::to_string(static_cast<int>(head_start)) +
-                      " s");
+      // A service that still delivers other steps is only full.
+      if (head_start >= longest_patience && sides_.farm.seconds_of_silence() >= longest_patience) {
+        blame_service("a step got no answer for " +
+                      std::to_string(static_cast<int>(longest_patience)) + " s");
       }
       return local.get();
     }
@@ -82,7 +85,7 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
         (trace_.elapsed() - start >= patience_for(step) || sides_.farm.pause_reason())) {
       head_start = trace_.elapsed() - start;
       local = tasks.start([&] {
-        return sides_.local.run(step, {tasks.stop(), pace.seconds_after - at_once});
+        return sides_.local.run(step, {tasks.stop(), pace.seconds_after + when_idle});
       });
     }
   }
@@ -93,8 +96,12 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
   if (result.failure().reason == Bypass::internal_error) {
     blame_service(result.failure().detail);
   }
-  return after_failure(step, result.failure(),
-                       local.valid() ? local.get() : sides_.local.run(step, pace));
+  if (is_ready(local)) {
+    return after_failure(step, result.failure(), local.get());
+  }
+  // The backup may wait behind the whole build.
+  tasks.cancel();
+  return after_failure(step, result.failure(), sides_.local.run(step, pace));
 }
 
 Result<StepResult> ChoosingExecutor::run(const Step& step, const Pace& pace) {

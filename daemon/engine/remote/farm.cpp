@@ -39,8 +39,14 @@ bool Farm::keeps_up() const {
   return prompt_ && Clock::now() >= doubted_until_;
 }
 
+double Farm::seconds_of_silence() const {
+  const std::lock_guard lock(mutex_);
+  return std::chrono::duration<double>(Clock::now() - last_result_).count();
+}
+
 void Farm::delivered(bool promptly) {
   const std::lock_guard lock(mutex_);
+  last_result_ = Clock::now();
   prompt_ = promptly;
   pause_ = {};
 }

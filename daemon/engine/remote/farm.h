@@ -24,6 +24,8 @@ public:
   // Whether its latest results came without delay, and before this machine had them.
   bool keeps_up() const;
 
+  double seconds_of_silence() const; // Since its last result.
+
   void delivered(bool promptly);
   void was_overtaken();
   // Begins a pause. Each that follows another with no result between is twice as long.
@@ -40,6 +42,7 @@ private:
   std::chrono::seconds pause_{};
   Clock::time_point resumes_{};
   Clock::time_point doubted_until_{};
+  Clock::time_point last_result_{};
   bool prompt_ = false;
 };
 

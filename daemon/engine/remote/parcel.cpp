@@ -1,5 +1,6 @@
 #include "engine/remote/parcel.h"
 
+#include "base/memo.h"
 #include "common/paths.h"
 
 #include <filesystem>
@@ -29,6 +30,17 @@ std::size_t length_of_part(std::string_view text) {
 ActionFile in_memory(std::string bytes) {
   const Digest contents = Digest::of(bytes);
   return {contents, "", std::move(bytes)};
+}
+
+// The texts of a build's archs and units share most of their parts.
+ActionFile packed(std::string_view part, const Digest& digest) {
+  static Memo<ActionFile> known(16 << 20);
+  if (const auto file = known.find(digest)) {
+    return *file;
+  }
+  ActionFile file = in_memory(job::pack(part));
+  const std::size_t bytes = file.bytes.size();
+  return *known.put(digest, std::move(file), bytes);
 }
 
 } // namespace
@@ -101,15 +113,17 @@ void Parcel::add_input(const std::string& name, std::string_view text) {
   while (!text.empty()) {
     const std::string_view part = text.substr(0, length_of_part(text));
     text.remove_prefix(part.size());
-    action_.files[job::parts_folder + input.parts.emplace_back(Digest::of(part).hex())] =
-        in_memory(job::pack(part));
+    const Digest digest = Digest::of(part);
+    action_.files[job::parts_folder + input.parts.emplace_back(digest.hex())] =
+        packed(part, digest);
   }
 }
 
 Result<Action> Parcel::finish(std::string name) && {
   if (unreadable_ || job.loader.empty()) {
-    return service_failure(unreadable_ ? *unreadable_ + " cannot be read"
-                                       : job.command.at(0) + " is no dynamically linked program");
+    return Failure{Bypass::hidden_input,
+                   unreadable_ ? *unreadable_ + " cannot be read"
+                               : job.command.at(0) + " is no dynamically linked program"};
   }
   action_.files[job::job_name] = in_memory(job::pack(encode(job)));
   action_.name = std::move(name);

@@ -6,8 +6,6 @@
 #include "engine/remote/service.h"
 #include "engine/step/step.h"
 
-#include <set>
-
 namespace nvcc_lite {
 
 class Parcel {

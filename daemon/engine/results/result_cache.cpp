@@ -111,6 +111,7 @@ std::optional<Product> ResultCache::look_up() {
           find_among(cache_.get<Manifest>(manifest_key_, Reach::local).value_or(Manifest()))) {
     return product;
   }
+  asked_remote_ = true;
   auto product = find_among(cache_.get_remote<Manifest>(manifest_key_).value_or(Manifest()));
   if (product) {
     std::rotate(tried_.begin(), tried_.end() - 1, tried_.end());
@@ -229,6 +230,9 @@ Digest ResultCache::store(CapturedInputs inputs, const Product& product, Binding
     Manifest manifest{id};
     Manifest older = cache_.get<Manifest>(manifest_key_, Reach::local).value_or(Manifest());
     append(older, tried_);
+    // The upload replaces the shared list, which has other machines' states.
+    append(older, asked_remote_ ? Manifest()
+                                : cache_.get_remote<Manifest>(manifest_key_).value_or(Manifest()));
     for (const Digest& other : older) {
       append_new(manifest, other);
     }

@@ -93,6 +93,7 @@ private:
   UnitNames unit_;
   Trace& trace_;
   std::vector<Digest> tried_;
+  bool asked_remote_ = false;
   Matches matches_;
   std::optional<Digest> served_;
 };

@@ -68,7 +68,7 @@ public:
 
   void set_limits(const Limits& limits);
 
-  // A step was killed at `peak` bytes: until the build ends, no guess is lower.
+  // A step was killed at `peak` bytes: until the queue is next empty, no guess is lower.
   void raise_guesses(std::uint64_t peak);
 
   bool has_idle_core();

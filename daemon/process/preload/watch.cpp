@@ -175,6 +175,11 @@ char* hook_getenv(const char* name) {
   return find_variable(name);
 }
 
+extern "C" char* hook_secure_getenv(const char*) __asm__("secure_getenv");
+char* hook_secure_getenv(const char* name) {
+  return hook_getenv(name); // A program that gains rights loads no preloaded library.
+}
+
 #define HOOK(name, before) HOOK_AROUND(name, before, )
 #define HOOK_AND_64(name, before) HOOK(name, before) HOOK(name##64, before)
 #define HOOK_EXEC(name, before) HOOK_AROUND(name, (before, count_programs(1)), count_programs(-1))

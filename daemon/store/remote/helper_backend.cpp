@@ -6,6 +6,8 @@
 //   key, message := 1 byte of length, bytes      value := 8 bytes of length, bytes
 #include "store/remote/helper_process.h"
 
+#include <boost/algorithm/hex.hpp>
+
 #include <mutex>
 
 namespace nvcc_lite {
@@ -84,9 +86,7 @@ private:
   static std::string request(Operation operation, const Digest& key) {
     const std::string digits = shared_name(key);
     std::string bytes{static_cast<char>(operation), static_cast<char>(digits.size() / 2)};
-    for (std::size_t at = 0; at < digits.size(); at += 2) {
-      bytes.push_back(static_cast<char>(std::stoi(digits.substr(at, 2), nullptr, 16)));
-    }
+    boost::algorithm::unhex(digits, std::back_inserter(bytes));
     return bytes;
   }
 

@@ -25,7 +25,7 @@ RemoteFailure damaged(const Digest& key) {
 
 // Bytes that are sent may still be in buffers on the way, so an upload can save up some time.
 Deadline::Deadline(const RemoteSpec& spec, Direction direction)
-    : stride_(spec.data_timeout || spec.request_timeout ? 1 : stride),
+    : bytes_to_restart_(spec.data_timeout || spec.request_timeout ? 1 : stride),
       step_(spec.data_timeout.value_or(10s)),
       max_credit_(step_ * (direction == Direction::write ? 4 : 1)),
       end_(Clock::now() + spec.request_timeout.value_or(1min)),
@@ -43,7 +43,7 @@ Deadline Deadline::within(std::optional<RemoteSpec::Duration> limit) const {
 void Deadline::moved(std::size_t bytes) {
   const Clock::time_point now = Clock::now();
   if (const std::size_t before = std::exchange(bytes_, bytes_ + bytes);
-      bytes_ / stride_ > before / stride_) {
+      bytes_ / bytes_to_restart_ > before / bytes_to_restart_) {
     const auto strides =
         static_cast<int>(std::min<std::size_t>(bytes_ / stride - before / stride, 4));
     next_ = std::clamp(next_ + step_ * strides, now + step_, now + max_credit_);

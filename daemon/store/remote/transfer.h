@@ -47,7 +47,7 @@ public:
   void run(std::function<void()> work) const;
 
 private:
-  std::size_t stride_;
+  std::size_t bytes_to_restart_;
   Clock::duration step_;
   Clock::duration max_credit_;
   Clock::time_point end_;

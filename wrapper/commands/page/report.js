@@ -57,8 +57,8 @@ const stepColumn = textColumn('Step', step => step.name, 0,
   step => marked(stepColour(step.name), step.name));
 
 function showUnit(call) {
-  const routes = {full: '', host_direct: 'kernel-free: the host compiler alone',
-                  host_split: 'kernel-free: cudafe++, then the host compiler'};
+  const routes = {full: '', host_direct: 'kernel-free: cudafe++, then the host compiler',
+                  host_split: 'kernel-free, as cicc confirms'};
   const sources = {ran: 'ran', cached: 'reused', fingerprint: 'reused: same device code'};
   const facts = [
     ['Source', call.source], ['Output', call.output], ['Compiler', call.compiler],
@@ -121,7 +121,7 @@ function showSums() {
   showTable(byId('causes'), build.causes, [name('Cause'), calls, cpuColumn], {empty: 'No misses.'});
   showTable(byId('bypasses'), build.bypasses, [name('Bypassed because'), calls]);
   showTable(byId('trimming'), build.trimming, [
-    textColumn('Setting', row => `NVCC_LITE_ARCHS=${row.name.replace(/^[a-z]+_/, '')}`),
+    textColumn('Launcher argument', row => `--archs=${row.name.replace(/^[a-z]+_/, '')}`),
     numberColumn('CPU saved', row => row.cpu, duration, 108),
     numberColumn('Share', row => row.cpu, cpu => percent(cpu, build.cpu), 68),
     cpuBar(build.trimming),

@@ -37,7 +37,7 @@ struct NvccOption {
   Bypass reason = Bypass::unknown_flag; // For a refused one.
 };
 
-std::span<const NvccOption> nvcc_options();
+std::span<const NvccOption> nvcc_options(); // For the tests of the table.
 
 struct OptionMatch {
   const NvccOption* option = nullptr;

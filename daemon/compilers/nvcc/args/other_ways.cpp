@@ -63,6 +63,9 @@ std::optional<CallParts> split_nvcc_call(const Invocation& call, const NvccComma
       append(parts.link, flag.effect == language ? Words() : flag.spelled);
       continue;
     }
+    if (is_same_file(call, flag.name, program)) {
+      return std::nullopt;
+    }
     Words& words = parts.compiles.emplace_back(Words{call.arguments[0]});
     append(words, command.arguments_without({input, output}));
     std::erase_if(words, [](const std::string& word) {

@@ -13,7 +13,7 @@ DevicePasses::DevicePasses(const Unit& unit, const ResultCache& results,
   const Plan& plan = unit.plan;
   for (std::size_t index = 0; index < passes_.size(); ++index) {
     const DevicePlan& device = plan.devices[index];
-    if (device.wanted || (plan.host && plan.host->stub_device == index)) {
+    if (device.use != DevicePlan::Use::none || (plan.host && plan.host->stub_device == index)) {
       passes_[index] =
           std::make_unique<Pass>(unit, results, device.pass, label_of(device.arch), rules);
       prepared_[index] = tasks_.start(
@@ -32,7 +32,7 @@ void DevicePasses::start_checks(const Pace& pace) {
       order, {}, [&](std::size_t index) { return unit_.plan.devices[index].arch.number; });
   std::shared_future<Result<Verdict>> older;
   for (const std::size_t index : order) {
-    if (unit_.plan.devices[index].wanted) {
+    if (unit_.plan.devices[index].wanted()) {
       older = verdicts_[index] = tasks_.start(
           [this, index, older, own = Pace{tasks_.stop(), pace.seconds_after}]() -> Result<Verdict> {
             TRY_LET(ready, pass(index));

@@ -9,7 +9,7 @@ namespace nvcc_lite {
 
 class DevicePasses {
 public:
-  // Starts them: for the archs that are wanted, and for the one that gives the stub.
+  // Starts them: for the archs that are in use, and for the one that gives the stub.
   DevicePasses(const Unit& unit, const ResultCache& results,
                const std::optional<PruningRules>& rules, const Pace& pace);
 

@@ -11,7 +11,7 @@ DeviceRun::DeviceRun(const Unit& unit, const DevicePasses& passes, DeviceSide& s
 Result<StepResult> DeviceRun::run_front(std::size_t device) {
   const Plan& plan = unit_.plan;
   TRY_LET(pass, passes_.checked(device));
-  if (!plan.devices[device].wanted) {
+  if (plan.devices[device].use == DevicePlan::Use::none) {
     return side_.stub(device, *pass, std::nullopt, false, {tasks_.stop()});
   }
 
@@ -35,7 +35,7 @@ Result<bool> DeviceRun::is_empty(Transcript& transcript) {
     if (passes_.has(device)) {
       TRY_LET(pass, passes_.checked(device));
       const auto leader =
-          plan.devices[device].wanted
+          plan.devices[device].wanted()
               ? leaders.try_emplace(pass->text_in_use().summary.tokens, device).first->second
               : device;
       front(with_leader.emplace_back(device, leader).second);

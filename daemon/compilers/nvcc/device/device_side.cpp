@@ -2,8 +2,10 @@
 
 #include "compilers/nvcc/device/line_table.h"
 #include "compilers/nvcc/unit/dropped_code.h"
+#include "compilers/shared/failures.h"
 #include "compilers/shared/layouts.h"
 #include "source/generated.h"
+#include "source/stand_in.h"
 
 namespace nvcc_lite {
 namespace {
@@ -94,13 +96,41 @@ Result<StepResult> DeviceSide::compile_text(const DevicePlan& device, const Pass
   const bool may_fingerprint =
       module_id_ && !device.cicc.positions && !text.summary.reads_positions && unit_.ignores_layout;
   return steps.find_or_make(step, pace, [&]() -> Result<StepResult> {
-    TRY_LET(result, may_fingerprint ? fingerprints_.run(step, pace) : steps.run(step, pace));
+    TRY_LET(result, may_fingerprint ? fingerprints_.run(step, text.outside_host_bodies, pace)
+                                    : steps.run(step, pace));
+    if (text.pruned && module_id_ &&
+        contains(result.output(unit_.plan.names.device_c()).map().text(), unknown_place)) {
+      return Failure{Bypass::compile_failed, step.label.text(), Rejection()};
+    }
     return for_storing(step, std::move(result));
   });
 }
 
+// Symbols need no optimiser. But toolkits before 12.9 cannot leave it out, and some code needs it.
+Result<StepResult> DeviceSide::compile_symbols(const DevicePlan& device, const PassText& text,
+                                               const Pace& pace) {
+  StepRunner& steps = unit_.shop.steps;
+  Step quick = cicc_step(device, text);
+  append(quick.arguments, {"--Ofast-compile=max"});
+  Result<StepResult> result = steps.find_or_make(quick, pace, [&]() -> Result<StepResult> {
+    TRY_LET(made, steps.run(quick, pace));
+    made.diagnostics = {};
+    return for_storing(quick, std::move(made));
+  });
+  if (!result && result.failure().rejection) {
+    result = compile_text(device, text, pace);
+  }
+  if (result) {
+    result->diagnostics = {};
+  }
+  return result;
+}
+
 Result<StepResult> DeviceSide::compile(std::size_t device, Pass& pass, const Pace& pace) {
   const DevicePlan& plan = unit_.plan.devices[device];
+  if (!plan.wanted()) {
+    return pass.with_text([&](const PassText& text) { return compile_symbols(plan, text, pace); });
+  }
   const Pace sooner = pace.before(unit_.seconds_of(StepKind::ptxas, 0, label_of(plan.arch)));
   TRY_LET(result,
           pass.with_text([&](const PassText& text) { return compile_text(plan, text, sooner); }));
@@ -114,9 +144,18 @@ Result<StepResult> DeviceSide::assemble(const Assembly& assembly, const Blob& pt
   const Workshop& shop = unit_.shop;
   Step step = unit_.toolkit.step(step_label(StepKind::ptxas, label_of(assembly.arch)),
                                  unit_.toolkit.ptxas, assembly.ptxas.arguments);
-  step.inputs[names.ptx()] = Input::exact(ptx);
   step.ignores_full_disk = true;
   step.outputs.assign(assembly.ptxas.value_of("-o") ? 1 : 0, names.cubin());
+  if (assembly.stands_in) {
+    step.inputs[names.ptx()] = Input::exact(shop.steps.blob(stand_in_for_ptx(ptx.map().text())));
+    Result<StepResult> result = shop.steps.cached(step, pace);
+    if (!result) {
+      return without_rejection(result.failure());
+    }
+    result->diagnostics = {};
+    return result;
+  }
+  step.inputs[names.ptx()] = Input::exact(ptx);
   const Words sources = files_named_in(ptx.map().text());
   if (sources.empty()) {
     return shop.steps.cached(step, pace);

@@ -24,6 +24,8 @@ public:
 private:
   Step cicc_step(const DevicePlan& device, const PassText& text) const;
   Result<StepResult> compile_text(const DevicePlan& device, const PassText& text, const Pace& pace);
+  Result<StepResult> compile_symbols(const DevicePlan& device, const PassText& text,
+                                     const Pace& pace);
   Result<StepResult> stub_of_text(const DevicePlan& device, const PassText& text,
                                   bool current_lines, const Pace& pace) const;
   StepResult for_storing(const Step& step, StepResult result) const;

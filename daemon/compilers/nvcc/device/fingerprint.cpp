@@ -94,14 +94,47 @@ bool Fingerprints::pays(double cicc_seconds) const {
          use.cache.writable() && fingerprint_works(unit_.shop, unit_.toolkit, unit_.plan);
 }
 
-Result<StepResult> Fingerprints::run(const Step& cicc, const Pace& pace) {
-  Attempt earlier = try_reuse(cicc, pace);
-  if (earlier.reused) {
-    return std::move(*earlier.reused);
+Result<StepResult> Fingerprints::run(const Step& cicc,
+                                     const std::optional<Digest>& outside_host_bodies,
+                                     const Pace& pace) {
+  StepRunner& steps = unit_.shop.steps;
+  const PlanNames& names = unit_.plan.names;
+  const Step by_rest =
+      seen_as(cicc, "all but its host functions' bodies", outside_host_bodies.value_or(Digest()));
+  const std::optional<StepResult> same_rest =
+      outside_host_bodies ? steps.find(by_rest) : std::nullopt;
+  if (auto reused = same_rest ? reuse_after_host_edit(cicc, *same_rest, pace) : std::nullopt) {
+    return std::move(*reused);
   }
-  TRY_LET(result, unit_.shop.steps.run(cicc, pace));
-  TRY(note(cicc, result, earlier));
+  const Attempt earlier = same_rest ? Attempt() : try_reuse(cicc, pace);
+  TRY_LET(result, earlier.reused ? *earlier.reused : steps.run(cicc, pace));
+  TRY(earlier.reused ? Done() : note(cicc, result, earlier));
+  if (outside_host_bodies && result.diagnostics.empty() && result.storable &&
+      result.outputs.contains(names.ptx())) {
+    steps.store(by_rest, {{},
+                          {{names.ptx(), result.output(names.ptx())},
+                           {names.device_c(), steps.blob(device_c_of(result, names).hex())}},
+                          result.cost});
+  }
   return std::move(result);
+}
+
+std::optional<StepResult>
+Fingerprints::reuse_after_host_edit(const Step& cicc, const StepResult& earlier, const Pace& pace) {
+  StepRunner& steps = unit_.shop.steps;
+  const PlanNames& names = unit_.plan.names;
+  if (!front_end_works(unit_.shop, unit_.toolkit, unit_.plan)) {
+    return std::nullopt;
+  }
+  Result<StepResult> result = steps.run(as_front_end(cicc, StepKind::fingerprint), pace);
+  if (!result || !result->diagnostics.empty() ||
+      device_c_of(*result, names).hex() != earlier.output(names.device_c()).read()) {
+    return std::nullopt;
+  }
+  result->outputs[names.ptx()] = earlier.output(names.ptx());
+  result->cost = earlier.cost;
+  steps.note_reused(cicc.label, StepSource::fingerprint, earlier.cost);
+  return std::move(*result);
 }
 
 Fingerprints::Attempt Fingerprints::try_reuse(const Step& cicc, const Pace& pace) {
@@ -168,6 +201,7 @@ Fingerprints::Attempt Fingerprints::attempt(const Step& cicc, const Pace& pace) 
   }
   result->outputs[names.ptx()] = known->output(names.ptx());
   result->cost = known->cost;
+  // No real file has this name, so the stub's line markers never count as current.
   result->marked = {{"the pinned lines"}};
   steps.note_reused(cicc.label, StepSource::fingerprint, known->cost);
   return {std::move(*result)};

@@ -1,9 +1,14 @@
-// The device fingerprint: a hash of the unoptimised IR of a unit's device code, free of positions.
-// Where it is as before, so is the PTX.
+// Reuses a unit's PTX after an edit that left its device code alone, at the price of cicc's front
+// end.
 //
-// A cold compile does not take it. If the unit is slow enough for it to pay, the compile leaves a
-// baseline: its text and its PTX, under a hash of the device code as C, which cicc writes anyway.
-// The baseline's fingerprint is taken by the first edit that leads to the same C.
+// The quick way serves an edit inside the bodies of host functions. Such a body can only
+// instantiate templates, and the device code as C, which cicc writes anyway, shows every instance.
+// So where that and the rest of the text are as before, so is the PTX.
+//
+// Other edits need the fingerprint: a hash of the unoptimised IR, free of positions. The C lacks
+// attributes and pragmas. A cold compile does not take it. If the unit is slow enough for it to
+// pay, the compile leaves a baseline: its text and its PTX, under a hash of the C. The baseline's
+// fingerprint is taken by the first edit that leads to the same C.
 #pragma once
 
 #include "compilers/nvcc/unit/self_check.h"
@@ -28,7 +33,8 @@ public:
       : unit_(unit), front_end_seconds_(front_end_seconds) {}
 
   // Runs `cicc`, unless its device code has been compiled before.
-  Result<StepResult> run(const Step& cicc, const Pace& pace);
+  Result<StepResult> run(const Step& cicc, const std::optional<Digest>& outside_host_bodies,
+                         const Pace& pace);
 
 private:
   struct Attempt {
@@ -36,6 +42,8 @@ private:
     std::optional<Digest> digest{};
   };
 
+  std::optional<StepResult> reuse_after_host_edit(const Step& cicc, const StepResult& earlier,
+                                                  const Pace& pace);
   bool pays(double cicc_seconds) const;
   Attempt try_reuse(const Step& cicc, const Pace& pace);
   Attempt attempt(const Step& cicc, const Pace& pace);

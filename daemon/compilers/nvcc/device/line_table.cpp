@@ -31,8 +31,9 @@ std::string_view take_number(std::string_view& bytes) {
 }
 
 // In DWARF 2 and 3:
-//   table := length (4) version (2) 8 bytes, count (1), count - 1 bytes, {folder} 0 {file} 0
-//   program file  := name 0, folder's number, time, size
+//   table  := header {folder} 0 {file} 0 program
+//   header := length (4) version (2) 8 bytes, count (1), count - 1 bytes
+//   file   := name 0, folder's number, time, size
 void restamp(std::string& cubin, std::string_view table, const std::string& working_folder) {
   constexpr std::size_t count_at = 14;
   if (table.size() <= count_at || (table[4] != 2 && table[4] != 3)) {

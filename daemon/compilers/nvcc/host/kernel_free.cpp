@@ -9,7 +9,7 @@ std::optional<std::string> kernel_free_obstacle(const Plan& plan, const Settings
   if (!settings.host_route) {
     return "the setting host_route";
   }
-  if (plan.is_linked()) {
+  if (plan.is_device_linked()) {
     return "relocatable device code or LTO";
   }
   if (plan.keeps_unused_device_code()) {
@@ -44,7 +44,7 @@ bool cannot_see_the_arch(const Unit& unit, const TextSummary& host_text) {
   std::vector<const Outline*> outside;
   bool makes_names = command_line.pastes_tokens;
   for (const TextFile& file : host_text.files) {
-    const Origin place = file.read ? unit.toolkit.place_of(file.name) : Origin::toolkit;
+    const Origin place = file.read ? unit.toolkit.origin_of(file.name) : Origin::toolkit;
     all.push_back(file.read ? owned.emplace_back(outline_of_file(unit.shop.use, file.name)).get()
                             : &command_line);
     if (place == Origin::user) {

@@ -20,7 +20,7 @@ bool Plan::has_front_end_flag(std::initializer_list<std::string_view> flags) con
   });
 }
 
-bool Plan::is_linked() const {
+bool Plan::is_device_linked() const {
   return has_front_end_flag({"--device-c", "--partial-link", "-lto", "-olto"});
 }
 

@@ -36,17 +36,26 @@ struct HostPlan {
 };
 
 struct DevicePlan {
+  enum class Use : std::uint8_t {
+    code,
+    symbols, // Trimmed away, but a device link needs a stand-in.
+    none,    // Trimmed away. It serves at most for the stub.
+  };
+
   Arch arch{};
   HostCall pass{};
   ToolCall cicc{};
-  Words products{};   // Of the PTX, the LTO IR and the OptiX IR, those that it writes.
-  bool wanted = true; // False if it is trimmed away, and serves at most for the stub.
+  Words products{}; // Of the PTX, the LTO IR and the OptiX IR, those that it writes.
+  Use use = Use::code;
+
+  bool wanted() const { return use == Use::code; }
 };
 
 struct Assembly {
   Arch arch{};
   std::size_t device = 0;
-  ToolCall ptxas{}; // It may write nothing, and only check the PTX.
+  ToolCall ptxas{};       // It may write nothing, and only check the PTX.
+  bool stands_in = false; // Its cubin has the symbols of the real one, and only traps.
 };
 
 struct Image {
@@ -89,7 +98,7 @@ struct Plan {
   std::optional<HostCall> listing_pass{}; // With no host side: a host pass for the depfile alone.
 
   // Whether a device link will combine its device code with other units'.
-  bool is_linked() const;
+  bool is_device_linked() const;
   bool keeps_unused_device_code() const;
   bool writes_ir() const; // For LTO or OptiX.
   bool has_front_end_flag(std::initializer_list<std::string_view> flags) const;

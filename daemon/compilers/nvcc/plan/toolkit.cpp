@@ -63,7 +63,7 @@ Step Toolkit::step(StepLabel label, const Tool& tool, const Words& arguments) co
   return step;
 }
 
-Origin Toolkit::place_of(std::string_view header) const {
+Origin Toolkit::origin_of(std::string_view header) const {
   if (include_folder.empty() || !header.starts_with(include_folder + '/')) {
     // Libraries are installed in the compiler's folders too, but each in a folder of its own.
     const auto holds = [&](const std::string& folder) {

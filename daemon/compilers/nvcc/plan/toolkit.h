@@ -21,7 +21,7 @@ struct Toolkit {
 
   Step step(StepLabel label, const Tool& tool, const Words& arguments) const;
   // `toolkit` for its own headers, among which CCCL's are not counted.
-  Origin place_of(std::string_view header) const;
+  Origin origin_of(std::string_view header) const;
 };
 
 Result<Toolkit> find_toolkit(const Workshop& shop, const Plan& plan);

@@ -42,7 +42,7 @@ bool keep_best(const std::vector<Image>& images, Image::Kind kind, unsigned gpu,
   return best != 0;
 }
 
-std::vector<bool> choose(const std::vector<Image>& images, const Targets& targets) {
+std::vector<Arch> target_gpus(const std::vector<Image>& images, const Targets& targets) {
   std::vector<Arch> gpus;
   for (const Arch& target : targets.gpus) {
     std::ranges::transform(gpus_of(target, images), std::back_inserter(gpus), [&](unsigned number) {
@@ -53,6 +53,10 @@ std::vector<bool> choose(const std::vector<Image>& images, const Targets& target
     gpus.push_back(
         std::ranges::min(images, {}, [](const Image& image) { return image.arch.number; }).arch);
   }
+  return gpus;
+}
+
+std::vector<bool> choose(const std::vector<Image>& images, const std::vector<Arch>& gpus) {
   std::vector<bool> kept(images.size());
   for (const Arch& gpu : gpus) {
     if (!keep_best(images, Image::Kind::cubin, gpu.number, kept) || gpu.with_ptx) {
@@ -69,6 +73,38 @@ std::vector<bool> choose(const std::vector<Image>& images, const Targets& target
     }
   }
   return kept;
+}
+
+// The link may name other archs than the compile, so any cubin that a target can load may be the
+// one that it gets. With +PTX, later GPUs are targets too.
+bool may_be_loaded(const Arch& cubin, const std::vector<Arch>& gpus) {
+  return std::ranges::any_of(gpus, [&](const Arch& gpu) {
+    return is_same_gpu(cubin.number, gpu.number) ||
+           (cubin.number < gpu.number ? cubin.major_version() == gpu.major_version()
+                                      : gpu.with_ptx);
+  });
+}
+
+// LTO's IR and debug information describe the functions' bodies.
+bool takes_stand_ins(const Plan& plan) {
+  return plan.has_front_end_flag({"--device-c"}) && !plan.writes_ir() &&
+         !plan.has_front_end_flag({"--debug_mode"});
+}
+
+// A device link does not pass through the launcher, and needs every symbol for every arch. So no
+// image goes. PTX stays as it is, since the link or the driver may compile it for any later arch.
+Plan with_stand_ins(Plan plan, const std::vector<Arch>& gpus) {
+  for (const Image& image : plan.images) {
+    plan.devices[image.device].use = DevicePlan::Use::symbols;
+  }
+  for (const Image& image : plan.images) {
+    if (image.kind == Image::Kind::cubin && !may_be_loaded(image.arch, gpus)) {
+      plan.assemblies[image.assembly].stands_in = true;
+    } else {
+      plan.devices[image.device].use = DevicePlan::Use::code;
+    }
+  }
+  return plan;
 }
 
 } // namespace
@@ -109,24 +145,26 @@ bool runs_on(const Image& image, unsigned gpu) {
 }
 
 Plan trim(Plan plan, const Targets& targets) {
-  // CMake's device link does not pass through the launcher, and nvlink only warns of a missing
-  // arch.
-  if (plan.images.empty() || plan.is_linked()) {
+  if (plan.images.empty() || (plan.is_device_linked() && !takes_stand_ins(plan))) {
     return plan;
   }
-  const std::vector<bool> kept = choose(plan.images, targets);
+  const std::vector<Arch> gpus = target_gpus(plan.images, targets);
+  const std::vector<bool> kept = choose(plan.images, gpus);
   if (!has(kept, true) || !has(kept, false)) {
     return plan;
+  }
+  if (plan.is_device_linked()) {
+    return with_stand_ins(std::move(plan), gpus);
   }
   const std::vector<Image> images = std::exchange(plan.images, {});
   const std::vector<Assembly> assemblies = std::exchange(plan.assemblies, {});
   for (DevicePlan& device : plan.devices) {
-    device.wanted = false;
+    device.use = DevicePlan::Use::none;
   }
   for (std::size_t index = 0; index < images.size(); ++index) {
     if (kept[index]) {
       Image& image = plan.images.emplace_back(images[index]);
-      plan.devices[image.device].wanted = true;
+      plan.devices[image.device].use = DevicePlan::Use::code;
       if (image.kind == Image::Kind::cubin) {
         plan.assemblies.push_back(assemblies[image.assembly]);
         image.assembly = plan.assemblies.size() - 1;
@@ -134,7 +172,7 @@ Plan trim(Plan plan, const Targets& targets) {
     }
   }
   std::ranges::copy_if(assemblies, std::back_inserter(plan.assemblies), [&](const Assembly& check) {
-    return !check.ptxas.value_of("-o") && plan.devices[check.device].wanted;
+    return !check.ptxas.value_of("-o") && plan.devices[check.device].wanted();
   });
   return plan;
 }
@@ -142,7 +180,9 @@ Plan trim(Plan plan, const Targets& targets) {
 Words archs_of(const Plan& plan) {
   Words archs;
   for (const Image& image : plan.images) {
-    append_new(archs, label_of(image.arch));
+    if (image.kind != Image::Kind::cubin || !plan.assemblies[image.assembly].stands_in) {
+      append_new(archs, label_of(image.arch));
+    }
   }
   if (archs.empty()) {
     archs.push_back(

@@ -1,4 +1,5 @@
-// Removes from a plan the images that no target GPU would load, and changes nothing else.
+// Removes from a plan the images that no target GPU would load, and changes nothing else. In
+// relocatable code, stand-ins take their place.
 #pragma once
 
 #include "compilers/nvcc/plan/plan.h"
@@ -20,7 +21,7 @@ bool runs_on(const Image& image, unsigned gpu);
 
 Plan trim(Plan plan, const Targets& targets);
 
-// The archs that have an image, as "sm_86".
+// The archs that have a real image, as "sm_86".
 Words archs_of(const Plan& plan);
 
 } // namespace nvcc_lite

@@ -1,6 +1,7 @@
 #include "compilers/nvcc/unit/pass.h"
 
 #include "compilers/host/steps.h"
+#include "compilers/nvcc/unit/header_settings.h"
 #include "compilers/shared/failures.h"
 #include "engine/schedule/machine.h"
 #include "source/device_code.h"
@@ -27,7 +28,7 @@ private:
 std::optional<Program> read_program(std::string_view text, const Toolkit& toolkit) {
   std::optional<TokenText> tokens = TokenText::read(text);
   return tokens ? std::make_optional<Program>(std::move(*tokens),
-                                              std::bind_front(&Toolkit::place_of, &toolkit))
+                                              std::bind_front(&Toolkit::origin_of, &toolkit))
                 : std::nullopt;
 }
 
@@ -72,7 +73,7 @@ struct Pass::Stored {
 
 Pass::Pass(const Unit& unit, const ResultCache& results, const HostCall& call, std::string arch,
            std::optional<PruningRules> rules)
-    : shop_(unit.shop), toolkit_(unit.toolkit), results_(results), call_(call),
+    : unit_(unit), shop_(unit.shop), toolkit_(unit.toolkit), results_(results), call_(call),
       arch_(std::move(arch)), rules_(std::move(rules)) {}
 
 Status Pass::prepare(const Pace& pace) {
@@ -82,6 +83,12 @@ Status Pass::prepare(const Pace& pace) {
     text_ = std::move(text);
   }
   return Done();
+}
+
+PruningRules Pass::rules_for(const Program& program) const {
+  PruningRules rules = rules_.value();
+  rules.header_settings = hash_header_settings(unit_, call_, program.tokens);
+  return rules;
 }
 
 Digest Pass::key(const Digest& state) const {
@@ -155,6 +162,7 @@ PassText Pass::describe(PrunedText& pruned) const {
   PassText text = describe(shop_.steps.blob(pruned.text));
   text.pruned = true;
   text.altered = std::move(pruned.altered);
+  text.outside_host_bodies = pruned.outside_host_bodies;
   return text;
 }
 
@@ -164,7 +172,7 @@ Result<PassText> Pass::analyse() {
   const MappedFile mapped = blob.map();
   const std::optional<Program> program = read_program(mapped.text(), toolkit_);
   std::optional<PrunedText> pruned =
-      program && rules_ ? std::optional(prune(*program, *rules_)) : std::nullopt;
+      program && rules_ ? std::optional(prune(*program, rules_for(*program))) : std::nullopt;
   PassText text = pruned ? describe(*pruned) : describe(blob);
   if (pruned) {
     shop_.trace.add(event::Pruned{program->tokens.size(), pruned->kept_tokens});
@@ -206,8 +214,8 @@ Status Pass::accept(const Verdict& verdict) {
   TRY_LET(blob, preprocessed());
   const ReadingTurn turn;
   const MappedFile mapped = blob.map();
-  PrunedText pruned =
-      prune(read_program(mapped.text(), toolkit_).value(), rules_.value(), verdict.noisy);
+  const Program program = read_program(mapped.text(), toolkit_).value();
+  PrunedText pruned = prune(program, rules_for(program), verdict.noisy);
   wider_.push_back(describe(pruned));
   return Done();
 }
@@ -257,8 +265,8 @@ Result<CheckText> Pass::text_to_check(const std::vector<Mark>& marks, Templates 
   TRY_LET(blob, preprocessed());
   const ReadingTurn turn;
   const MappedFile mapped = blob.map();
-  return nvcc_lite::text_to_check(read_program(mapped.text(), toolkit_).value(), rules_.value(),
-                                  marks, templates);
+  const Program program = read_program(mapped.text(), toolkit_).value();
+  return nvcc_lite::text_to_check(program, rules_for(program), marks, templates);
 }
 
 void Pass::remember(const Digest& state) const {

@@ -18,12 +18,15 @@ struct PassText {
   std::vector<std::uint32_t> roots{}; // Those that its literals name.
   bool pruned = false;
   LineSet altered{};
+  std::optional<Digest> outside_host_bodies{};
   std::function<Result<Blob>()> contents{};
 
   // Why a tool's result on this text may not be what the whole text would give, or nothing.
   std::optional<std::string> doubt_about(const Result<StepResult>& result) const;
 
-  static auto fields(auto& s) { return std::tie(s.summary, s.roots, s.pruned, s.altered); }
+  static auto fields(auto& s) {
+    return std::tie(s.summary, s.roots, s.pruned, s.altered, s.outside_host_bodies);
+  }
 };
 
 // What is known of the code that a pass has dropped.
@@ -73,6 +76,7 @@ public:
 private:
   struct Stored;
 
+  PruningRules rules_for(const Program& program) const;
   Digest key(const Digest& state) const;
   bool recall();
   Result<Blob> preprocessed();
@@ -82,6 +86,7 @@ private:
   Status use_whole_text(const std::string& why);
   Result<bool> is_the_codes_own(const Rejection& rejection);
 
+  const Unit& unit_;
   const Workshop& shop_;
   const Toolkit& toolkit_;
   const ResultCache& results_;

@@ -1,6 +1,7 @@
 #include "compilers/nvcc/verify/images.h"
 
 #include "base/key.h"
+#include "common/arch.h"
 #include "common/codec.h"
 #include "compilers/nvcc/device/line_table.h"
 #include "compilers/shared/elf.h"
@@ -58,7 +59,8 @@ Digest digest_of_image(std::string_view image, const std::string& folder) {
   return key.digest();
 }
 
-std::vector<Digest> digests_of_images(std::string_view fatbin, const std::string& folder) {
+std::vector<Digest> digests_of_images(std::string_view fatbin, const Words& stand_ins,
+                                      const std::string& folder) {
   std::vector<Digest> digests;
   ImageHeader header{};
   for (std::size_t at = 16; at + sizeof header <= fatbin.size();
@@ -70,6 +72,12 @@ std::vector<Digest> digests_of_images(std::string_view fatbin, const std::string
     }
     const std::string image =
         unpack(header, fatbin.substr(at + header.header_size, header.payload_size));
+    const auto is_this_arch = [&](const std::string& label) {
+      return Arch::parse(label).value_or(Arch()).number == header.arch;
+    };
+    if (ElfObject::recognizes(image) && std::ranges::any_of(stand_ins, is_this_arch)) {
+      continue;
+    }
     digests.push_back(
         Key("image")
             .add("kind", encode(header.kind) + encode(header.arch) + encode(header.flags))
@@ -89,10 +97,11 @@ std::optional<std::string> compare_image(std::string_view ours, std::string_view
 }
 
 std::optional<std::string> compare_fatbins(std::string_view ours, std::string_view plain,
-                                           bool trimmed, const std::string& folder) {
-  const std::vector<Digest> our_images = digests_of_images(ours, folder);
-  const std::vector<Digest> plain_images = digests_of_images(plain, folder);
-  if (!trimmed && our_images.size() != plain_images.size()) {
+                                           const Makeup& makeup, const std::string& folder) {
+  const std::vector<Digest> our_images =
+      digests_of_images(ours, makeup.device_linked ? makeup.trimmed : Words(), folder);
+  const std::vector<Digest> plain_images = digests_of_images(plain, {}, folder);
+  if (makeup.trimmed.empty() && our_images.size() != plain_images.size()) {
     return "the fatbins hold different images";
   }
   const bool same = std::ranges::all_of(

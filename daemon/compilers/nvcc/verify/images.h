@@ -1,9 +1,7 @@
 // Compares device images with plain nvcc's.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
+#include "engine/step/trace.h"
 
 namespace nvcc_lite {
 
@@ -11,8 +9,8 @@ namespace nvcc_lite {
 // which holds nvcc's temporary names, and the file times in line tables.
 std::optional<std::string> compare_image(std::string_view ours, std::string_view plain,
                                          const std::string& folder);
-// If `trimmed`, the plain fatbin may hold more.
+// If ours is trimmed, the plain fatbin may hold more. Stand-ins are not compared.
 std::optional<std::string> compare_fatbins(std::string_view ours, std::string_view plain,
-                                           bool trimmed, const std::string& folder);
+                                           const Makeup& makeup, const std::string& folder);
 
 } // namespace nvcc_lite

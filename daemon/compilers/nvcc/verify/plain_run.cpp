@@ -52,8 +52,7 @@ Difference compare_objects(std::string_view ours, std::string_view plain, const 
   }
   const auto fatbin = fatbin_in(ours);
   return fatbin && (notes.naming.seeded || !id_is_random(notes.module_id))
-             ? compare_fatbins(*fatbin, fatbin_in(plain).value_or(""), !makeup.trimmed.empty(),
-                               folder)
+             ? compare_fatbins(*fatbin, fatbin_in(plain).value_or(""), makeup, folder)
              : Difference();
 }
 
@@ -94,8 +93,8 @@ std::optional<PlainRun> plain_nvcc_run(const Invocation& call, NvccCommand comma
     // Without an object, cicc draws the id, and only a seed makes it draw the same again.
     return object                 ? compare_objects(ours.bytes, bytes, notes, ours.makeup, folder)
            : !notes.naming.seeded ? Difference()
-           : fatbin ? compare_fatbins(ours.bytes, bytes, !ours.makeup.trimmed.empty(), folder)
-                    : compare_image(ours.bytes, bytes, folder);
+           : fatbin               ? compare_fatbins(ours.bytes, bytes, ours.makeup, folder)
+                                  : compare_image(ours.bytes, bytes, folder);
   };
   return run;
 }

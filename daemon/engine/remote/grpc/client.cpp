@@ -35,7 +35,7 @@ api::Digest add_action(const Action& action, const ExecutionSettings& settings, 
                        Blobs& blobs) {
   api::Command command;
   command.add_arguments("./" + action.program);
-  command.add_output_files(action.output);
+  command.add_output_files(action.output); // A server of version 2.0 knows only this field.
   command.add_output_paths(action.output);
   auto properties = parse_pairs(settings.platform);
   std::ranges::sort(properties);
@@ -73,7 +73,7 @@ public:
       std::erase_if(running_, [](const auto& each) { return is_ready(each, {}); });
       running_.push_back(result);
     }
-    while (!is_ready(result, std::chrono::milliseconds(20)) && !stop.stop_requested()) {
+    while (!is_ready(result, std::chrono::milliseconds(50)) && !stop.stop_requested()) {
     }
     if (stop.stop_requested()) {
       throw Cancelled();
@@ -87,11 +87,19 @@ private:
     return result.wait_for(wait) == std::future_status::ready;
   }
 
+  // Those who have waited for an attempt share its failure, and do not each try in turn.
   Result<Session*> open() {
+    const unsigned failures_before = failed_attempts_;
     const std::lock_guard lock(opening_);
-    if (session_) {
-      return session_.get();
+    if (!session_ && failed_attempts_ == failures_before) {
+      opened_ = connect();
+      failed_attempts_ += opened_ ? 0 : 1;
     }
+    TRY(opened_);
+    return session_.get();
+  }
+
+  Status connect() {
     auto session = std::make_unique<Session>(settings_);
     api::GetCapabilitiesRequest request;
     api::ServerCapabilities offer;
@@ -106,7 +114,8 @@ private:
     }
     TRY(check(offer));
     session->storage.emplace(session->connection, offer.cache_capabilities());
-    return (session_ = std::move(session)).get();
+    session_ = std::move(session);
+    return Done();
   }
 
   Result<ActionOutput> see_through(const Action& action, Traffic& traffic,
@@ -158,6 +167,8 @@ private:
   ExecutionSettings settings_;
   std::stop_source closing_;
   std::mutex opening_;
+  std::atomic<unsigned> failed_attempts_ = 0;
+  Status opened_ = Done();
   std::unique_ptr<Session> session_;
   std::mutex mutex_;
   std::list<std::shared_future<Result<ActionOutput>>> running_; // Its end waits for them.

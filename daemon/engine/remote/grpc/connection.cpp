@@ -5,8 +5,9 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
+#include <boost/uuid/random_generator.hpp>
+#include <boost/uuid/uuid_io.hpp>
 #include <condition_variable>
-#include <random>
 
 namespace nvcc_lite {
 namespace {
@@ -50,12 +51,7 @@ bool is_passing(const grpc::Status& status) {
 }
 
 std::string random_uuid() {
-  std::random_device entropy;
-  std::string uuid = "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx";
-  for (char& digit : uuid) {
-    digit = digit == 'x' ? "0123456789abcdef"[entropy() % 16] : digit;
-  }
-  return uuid;
+  return to_string(boost::uuids::random_generator()());
 }
 
 grpc::Status status_from(const google::rpc::Status& status) {

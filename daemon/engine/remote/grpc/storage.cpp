@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 
+#include <boost/algorithm/hex.hpp>
 #include <openssl/sha.h>
 
 namespace nvcc_lite {
@@ -19,9 +20,7 @@ api::Digest digest_of(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), hash.data());
   api::Digest digest;
-  for (const unsigned char byte : hash) {
-    digest.mutable_hash()->append({"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]});
-  }
+  boost::algorithm::hex_lower(hash, std::back_inserter(*digest.mutable_hash()));
   digest.set_size_bytes(std::ssize(bytes));
   return digest;
 }
@@ -29,7 +28,8 @@ api::Digest digest_of(std::string_view bytes) {
 std::string bytes_of(const ActionFile& file) {
   std::string bytes = file.source.empty() ? file.bytes : read_file(file.source).value_or("");
   if (!file.source.empty() && Digest::of(bytes) != file.contents) {
-    throw std::runtime_error(file.source + " changed while it was being sent");
+    throw std::system_error(ESTALE, std::generic_category(),
+                            file.source + " changed while it was being sent");
   }
   return bytes;
 }
@@ -58,6 +58,16 @@ Storage::Storage(const Connection& connection, const api::ServerCapabilities::Ca
       batches_(api::ContentAddressableStorage::NewStub(connection.channel())),
       streams_(google::bytestream::ByteStream::NewStub(connection.channel())) {}
 
+api::Digest Storage::digest_of_file(const ActionFile& file) {
+  if (const auto known = digests_.find(file.contents)) {
+    return *known;
+  }
+  // A build's first steps all come with the same large tools.
+  const std::lock_guard one_at_a_time(hashing_);
+  const auto known = digests_.find(file.contents);
+  return known ? *known : *digests_.put(file.contents, digest_of(bytes_of(file)));
+}
+
 api::Digest Storage::add_folder(Files::const_iterator& at, Files::const_iterator end,
                                 const std::string& prefix, Blobs& blobs) {
   api::Directory folder;
@@ -72,9 +82,7 @@ api::Digest Storage::add_folder(Files::const_iterator& at, Files::const_iterator
       continue;
     }
     const ActionFile& file = (at++)->second;
-    const auto known = digests_.find(file.contents);
-    *node.mutable_digest() =
-        known ? *known : *digests_.put(file.contents, digest_of(bytes_of(file)));
+    *node.mutable_digest() = digest_of_file(file);
     node.set_is_executable(file.executable);
     blobs.all[node.digest().hash()] = {node.digest(), file};
   }

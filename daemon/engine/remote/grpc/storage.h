@@ -42,6 +42,7 @@ private:
   using List = std::vector<const Blobs::Blob*>;
   using Files = std::map<std::string, ActionFile>;
 
+  api::Digest digest_of_file(const ActionFile& file);
   api::Digest add_folder(Files::const_iterator& at, Files::const_iterator end,
                          const std::string& prefix, Blobs& blobs);
   Result<List> missing_among(const List& blobs, const Connection::Call& how,
@@ -58,6 +59,7 @@ private:
   std::unique_ptr<google::bytestream::ByteStream::Stub> streams_;
   Memo<api::Digest> digests_{100'000}; // Of lasting files, by their contents.
 
+  std::mutex hashing_;
   std::mutex mutex_;
   std::condition_variable_any released_;
   std::set<std::string> present_;
