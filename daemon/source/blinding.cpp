@@ -175,7 +175,8 @@ void blind_default_places(const Program& program, const Selection& kept,
   const Symbol line_builtin = tokens.find("__builtin_LINE");
   const auto blind = [&](const Declaration& it, DeclarationIndex holder) {
     if (it.shape != Shape::function || it.attributes.device || it.attributes.kernel ||
-        !kept.holds(holder) || program.origins[holder] != Origin::library) {
+        !kept.holds(holder) ||
+        (program.origins[holder] != Origin::library && program.origins[holder] != Origin::user)) {
       return;
     }
     for (TokenIndex at = it.parameters + 1; at < tokens.after(it.parameters);

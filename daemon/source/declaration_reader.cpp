@@ -378,9 +378,9 @@ bool DeclarationReader::parameters_are_types() const {
     const bool is_known_type =
         uses_[static_cast<std::size_t>(symbol)] == NameUse::type && next != scope && next != less;
     if ((starts && (is_type_word || is_known_type) && !tokens_.opens(at + 1)) ||
-        (starts && is_name(symbol) && is_name(next) &&
+        ((starts || tokens_[at - 1] == scope) && is_name(symbol) && is_name(next) &&
          !is_one_of(tokens_.spelling(at), {"new", "sizeof", "not", "compl"}) &&
-         (tokens_[at + 2] == comma || at + 2 == last)) ||
+         (tokens_[at + 2] == comma || tokens_[at + 2] == assign || at + 2 == last)) ||
         ((symbol == star || symbol == ampersand || symbol == and_) &&
          (next == comma || at + 1 == last))) {
       return true;

@@ -42,7 +42,6 @@ Kinds kind_of(const Program& program, DeclarationIndex index) {
 
 NameUses::NameUses(const Program& program, DeclarationIndex index)
     : program_(program), declaration_(program[index]),
-      may_clash_(program.origins[index] <= Origin::user),
       sees_members_(
           declaration_.member || declaration_.qualified ||
           (declaration_.shape != Shape::function && declaration_.shape != Shape::variable)) {
@@ -65,16 +64,9 @@ Kinds NameUses::at(TokenIndex token) const {
   if (declaration_.member && token + 1 == declaration_.parameters) {
     return 0;
   }
-  // The name of a variable or an alias brings its other declarations along. In the user's code,
-  // so it does with those of another kind, as they may clash.
-  const bool is_own_name =
-      !declaration_.qualified &&
-      (declaration_.shape == Shape::variable || declaration_.shape == Shape::alias) &&
-      has(program_.declarations.names_of(declaration_), tokens[token]);
-  if (is_own_name && may_clash_) {
-    return declares(tokens, token) ? types | values : all_kinds;
-  }
-  if (is_own_name && declaration_.shape == Shape::variable && token + 1 == declaration_.body) {
+  // A variable's own name brings its earlier declarations along.
+  if (declaration_.shape == Shape::variable && token + 1 == declaration_.body &&
+      !declaration_.qualified) {
     return variables;
   }
   // "Type name;" declares a member, a parameter or a local.

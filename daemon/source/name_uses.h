@@ -28,7 +28,6 @@ public:
 private:
   const Program& program_;
   const Declaration& declaration_;
-  bool may_clash_;
   bool sees_members_; // Whether a bare name can mean a member.
 };
 

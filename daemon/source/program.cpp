@@ -17,6 +17,14 @@ NameIndex::NameIndex(std::size_t symbol_count, const Pairs& pairs)
   }
 }
 
+namespace {
+
+std::uint64_t scoped_name(std::uint64_t scope, Symbol name) {
+  return (scope + static_cast<std::uint64_t>(name)) * 0x9E3779B97F4A7C15U;
+}
+
+} // namespace
+
 Program::Program(TokenText text, const PlaceOfFile& place_of)
     : tokens(std::move(text)), declarations(tokens), classes_only_(tokens) {
   std::ranges::transform(tokens.files(), std::back_inserter(file_places_), place_of);
@@ -43,7 +51,12 @@ Program::Program(TokenText text, const PlaceOfFile& place_of)
     }
     origins.push_back(origin);
     system.push_back(tokens.is_system(first.file));
+    scopes_.push_back(declaration.parent ? scope_inside(*declaration.parent) : 0);
     for (const Symbol name : names_of(index)) {
+      if (!declaration.member && !declaration.qualified &&
+          declaration.shape != Declaration::Shape::block) {
+        by_scoped_name_.emplace_back(scoped_name(scopes_[index], name), index);
+      }
       pairs.emplace_back(name, index);
       is_alias[name] = is_alias[name] || declaration.shape == Declaration::Shape::block ||
                        (declaration.shape == Declaration::Shape::alias &&
@@ -53,6 +66,22 @@ Program::Program(TokenText text, const PlaceOfFile& place_of)
     }
   }
   declaring = NameIndex(tokens.symbol_count(), pairs);
+  std::ranges::sort(by_scoped_name_);
+}
+
+std::uint64_t Program::scope_inside(DeclarationIndex block) const {
+  std::uint64_t scope = scopes_[block];
+  for (TokenIndex at = (*this)[block].begin;
+       (*this)[block].shape == Declaration::Shape::block && tokens[at] != Symbol::open_brace;
+       at = tokens.after(at)) {
+    scope = is_name(tokens[at]) ? scoped_name(scope, tokens[at]) : scope;
+  }
+  return scope;
+}
+
+Program::Namesakes Program::namesakes(DeclarationIndex index, Symbol name) const {
+  return std::ranges::equal_range(by_scoped_name_, scoped_name(scopes_[index], name), {},
+                                  &Namesakes::value_type::first);
 }
 
 Origin Program::origin_of(const TokenText::Line& line) const {

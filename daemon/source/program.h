@@ -50,6 +50,10 @@ struct Program {
   }
   // Whether the name is that of a class at namespace scope, and of no alias or namespace.
   bool names_only_classes(Symbol name) const { return classes_only_[name]; }
+  // Those that declare a name in one namespace, and so may clash. A namespace's head is in no such
+  // group, but may clash with one.
+  using Namesakes = std::span<const std::pair<std::uint64_t, DeclarationIndex>>;
+  Namesakes namesakes(DeclarationIndex index, Symbol name) const;
   Origin origin_of(const TokenText::Line& line) const;
   // "file.cu:12", for people.
   std::string place_of(TokenIndex token) const;
@@ -61,6 +65,10 @@ struct Program {
   NameIndex declaring;
 
 private:
+  std::uint64_t scope_inside(DeclarationIndex block) const;
+
+  std::vector<std::uint64_t> scopes_; // By declaration: a hash of the namespaces around it.
+  std::vector<std::pair<std::uint64_t, DeclarationIndex>> by_scoped_name_;
   std::vector<Origin> file_places_;
   ByName<bool> classes_only_;
 };

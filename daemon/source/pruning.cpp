@@ -185,10 +185,12 @@ double share_of(const Program& program, const Selection& selection) {
 
 // Where the compile reads half of a large text and the check a quarter, the check costs more than
 // pruning saves. Then the user's code stays, but for what is quick to check.
-void keep_what_is_slow_to_check(const Program& program, const PruningRules& rules,
-                                const PruningRoots& roots, Selection& selection) {
+// Tells whether that is so, and notes in `added` what it has kept.
+bool keep_what_is_slow_to_check(const Program& program, const PruningRules& rules,
+                                const PruningRoots& roots, std::vector<DeclarationIndex>& added,
+                                Selection& selection) {
   if (program.tokens.size() < rules.large_text || share_of(program, selection) < 0.5) {
-    return;
+    return false;
   }
   std::vector<DeclarationIndex> dropped;
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
@@ -199,13 +201,14 @@ void keep_what_is_slow_to_check(const Program& program, const PruningRules& rule
   const std::vector<Need> needs = needs_of(program);
   if (share_of(program, select_for_check(program, rules, roots, needs, dropped,
                                          is_plain_code(needs, dropped))) < 0.25) {
-    return;
+    return false;
   }
   for (const DeclarationIndex index : dropped) {
     if (needs[index] != Need::builtin_types) {
-      selection.add(index);
+      selection.add(added.emplace_back(index));
     }
   }
+  return true;
 }
 
 std::string name_for_people(const Program& program, DeclarationIndex index) {
@@ -236,44 +239,57 @@ void add_roots(const Program& program, const PruningRules& rules, const PruningR
   std::ranges::for_each(more, [&](DeclarationIndex index) { selection.add(index); });
 }
 
-// A library's host function that instantiates nothing of note matters to a device pass as little as
+// A header's host function that instantiates nothing of note matters to a device pass as little as
 // an unused one. Its declaration has to stay, but not its body, nor all that the body names.
-std::vector<TokenRange> idle_bodies(const Program& program, const PruningRoots& roots,
-                                    const HostFunctions& host, const Selection& kept,
-                                    const ByName<bool>& orders_instances) {
-  std::vector<TokenRange> bodies;
+std::vector<IdleBody> idle_bodies(const Program& program, const PruningRules& rules,
+                                  const PruningRoots& roots, const HostFunctions& host,
+                                  const Selection& kept, const ByName<bool>& orders_instances) {
+  std::vector<IdleBody> bodies;
   for (const HostFunctions::Function& function : host.all()) {
-    const bool may_be_idle = kept.holds(function.holder) && !function.declaration->templated &&
-                             program.origins[function.holder] == Origin::library;
+    const Origin origin = program.origins[function.holder];
+    const bool may_be_idle =
+        kept.holds(function.holder) && !function.declaration->templated &&
+        (origin == Origin::library || (origin == Origin::user && !rules.warns_of_statics));
     const std::optional<TokenRange> body = may_be_idle ? host.closed_body(function) : std::nullopt;
-    bool idle = body.has_value();
+    bool idle = body && body->begin < body->end;
     for (TokenIndex at = idle ? body->begin : 0; idle && at < body->end; ++at) {
-      idle = !roots.has_side_effects[program.tokens[at]] && !orders_instances[program.tokens[at]];
+      const Symbol name = program.tokens[at];
+      idle = !roots.has_side_effects[name] && !orders_instances[name] &&
+             !(origin == Origin::user && roots.warns_if_unused[name]);
     }
     if (idle) {
-      bodies.push_back(*body);
+      bodies.push_back({*body, function.holder});
     }
   }
   return bodies;
 }
 
+// `noisy` is in order. Those declarations stay whole.
 Selection select(const Program& program, const PruningRules& rules, const PruningRoots& roots,
-                 const std::optional<HostFunctions>& host, std::vector<DeclarationIndex> wanted) {
-  const auto select_without = [&](const std::vector<TokenRange>& blank) {
+                 const std::optional<HostFunctions>& host,
+                 const std::vector<DeclarationIndex>& noisy) {
+  std::vector<DeclarationIndex> wanted = noisy;
+  const auto select_without = [&](std::vector<IdleBody> idle) {
     Selection selection(
-        program, [](DeclarationIndex) { return true; }, blank);
+        program, [](DeclarationIndex) { return true; }, std::move(idle));
     add_roots(program, rules, roots, wanted, selection);
     return selection;
   };
   Selection whole = select_without({});
-  if (!host) {
-    return whole;
+  if (host) {
+    const Users::Instantiators ordering = find_what_orders_instances(program, roots, whole);
+    std::ranges::for_each(ordering.plain, [&](DeclarationIndex index) { whole.add(index); });
+    append(wanted, ordering.plain);
+    std::vector<IdleBody> idle = idle_bodies(program, rules, roots, *host, whole, ordering.names);
+    const bool checks_little = keep_what_is_slow_to_check(program, rules, roots, wanted, whole);
+    std::erase_if(idle, [&](const IdleBody& body) {
+      return std::ranges::binary_search(noisy, body.holder) ||
+             (checks_little && needs_check(program, rules, body.holder));
+    });
+    return idle.empty() ? std::move(whole) : select_without(std::move(idle));
   }
-  const Users::Instantiators ordering = find_what_orders_instances(program, roots, whole);
-  std::ranges::for_each(ordering.plain, [&](DeclarationIndex index) { whole.add(index); });
-  append(wanted, ordering.plain);
-  const std::vector<TokenRange> idle = idle_bodies(program, roots, *host, whole, ordering.names);
-  return idle.empty() ? std::move(whole) : select_without(idle);
+  keep_what_is_slow_to_check(program, rules, roots, wanted, whole);
+  return whole;
 }
 
 PrunedText write_for_device(const Program& program, const PruningRules& rules,
@@ -282,6 +298,10 @@ PrunedText write_for_device(const Program& program, const PruningRules& rules,
   Replacements replacements = blind_host_places(program, roots, host, selection);
   if (rules.blinds_defaults) {
     blind_default_places(program, selection, replacements);
+  }
+  // Without a statement, a function that returns a value would get a warning.
+  for (const IdleBody& body : selection.idle_bodies()) {
+    replacements[body.tokens.begin - 1] = "{for(;;);";
   }
   Writer writer(program, selection, replacements);
   PrunedText pruned = writer.write();
@@ -309,13 +329,12 @@ PrunedText prune(const Program& program, const PruningRules& rules,
   }
   const std::optional<HostFunctions> host =
       rules.side == Side::device ? std::make_optional<HostFunctions>(program) : std::nullopt;
-  Selection selection = select(program, rules, roots, host, std::move(with_wanted_mark));
-  keep_what_is_slow_to_check(program, rules, roots, selection);
+  const Selection selection = select(program, rules, roots, host, with_wanted_mark);
   PrunedText pruned = host ? write_for_device(program, rules, roots, *host, selection)
                            : Writer(program, selection, {}).write();
 
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
-    if (!selection.holds(index) && needs_check(program, rules, index)) {
+    if (!selection.holds_whole(index) && needs_check(program, rules, index)) {
       pruned.unchecked.push_back(marks[index]);
     } else if (needs_check(program, rules, index)) {
       const auto file = program.tokens.line_of(program[index].begin).file;

@@ -45,7 +45,8 @@ class RootFinder {
 public:
   RootFinder(const Program& program, const PruningRules& rules, PruningRoots& roots)
       : program_(program), tokens_(program.tokens), rules_(rules), roots_(roots.of_declaration),
-        users_(roots.users), tainted_(roots.has_side_effects), endings_(literal_endings(tokens_)),
+        users_(roots.users), tainted_(roots.has_side_effects),
+        warns_if_unused_(roots.warns_if_unused), endings_(literal_endings(tokens_)),
         declared_extern_(tokens_),
         heeds_statics_(rules.warns_of_statics ||
                        (rules.side == Side::host && asks_for_unused_warnings(tokens_))) {}
@@ -161,7 +162,6 @@ private:
 
   // Without its users, a static function or variable would get a warning that nvcc does not give.
   void keep_users_of_statics() {
-    ByName<bool> done(tokens_);
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
       const Declaration& it = program_[index];
       const bool may_warn =
@@ -174,12 +174,12 @@ private:
       }
       for (const Symbol name : program_.names_of(index)) {
         for (const DeclarationIndex user :
-             done[name] ? std::span<const DeclarationIndex>() : users_.of(name)) {
+             warns_if_unused_[name] ? std::span<const DeclarationIndex>() : users_.of(name)) {
           if (user > index && is_heard(user)) {
             keep(user);
           }
         }
-        done[name] = true;
+        warns_if_unused_[name] = true;
       }
     }
   }
@@ -216,6 +216,7 @@ private:
   std::vector<Root>& roots_;
   const Users& users_;
   ByName<bool>& tainted_;
+  ByName<bool>& warns_if_unused_;
   std::set<std::string_view> endings_;
   ByName<bool> declared_extern_;
   bool heeds_statics_;
@@ -246,7 +247,7 @@ Pragma kind_of_pragma(std::string_view line) {
 }
 
 PruningRoots::PruningRoots(const Program& program, const PruningRules& rules)
-    : users(program), has_side_effects(program.tokens) {
+    : users(program), has_side_effects(program.tokens), warns_if_unused(program.tokens) {
   RootFinder(program, rules, *this).find();
 }
 

@@ -48,6 +48,7 @@ struct PruningRoots {
   std::vector<Root> of_declaration;
   // Naming one of these may instantiate a kernel, or a variable that is initialised at start-up.
   ByName<bool> has_side_effects;
+  ByName<bool> warns_if_unused;
 };
 
 // Names that the language and the compilers use with no token to show it.

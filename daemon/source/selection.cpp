@@ -5,12 +5,13 @@
 namespace nvcc_lite {
 
 Selection::Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed,
-                     const std::vector<TokenRange>& blank)
+                     std::vector<IdleBody> idle)
     : program_(program), allowed_(std::move(allowed)), kept_(program.size()),
-      named_(program.size()), blank_(program.tokens.size()), used_(program.tokens),
-      instantiated_(program.tokens) {
-  for (const TokenRange& range : blank) {
+      named_(program.size()), idle_(std::move(idle)), has_idle_body_(program.size()),
+      blank_(program.tokens.size()), used_(program.tokens), instantiated_(program.tokens) {
+  for (const auto& [range, holder] : idle_) {
     std::fill(blank_.begin() + range.begin, blank_.begin() + range.end, true);
+    has_idle_body_[holder] = true;
   }
   NameIndex::Pairs pairs;
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
@@ -86,6 +87,20 @@ void Selection::keep_all_members(Symbol name) {
   }
 }
 
+// "int y1 = 2;" names nothing, and is an error beside the C library's y1().
+void Selection::keep_what_may_clash(DeclarationIndex index) {
+  if (program_.origins[index] > Origin::user || program_[index].member ||
+      program_[index].qualified) {
+    return;
+  }
+  for (const Symbol name : program_.names_of(index)) {
+    const Program::Namesakes namesakes = program_.namesakes(index, name);
+    if (!namesakes.empty() && clashes_kept_.insert(namesakes[0].first).second) {
+      std::ranges::for_each(namesakes, [&](const auto& each) { keep(each.second); });
+    }
+  }
+}
+
 void Selection::note_implied_uses(TokenIndex at) {
   const TokenText& tokens = program_.tokens;
   const auto bracket_at = [&](TokenIndex ahead) {
@@ -126,8 +141,7 @@ void Selection::close() {
       keep_if_wanted(member);
     }
     const NameUses uses(program_, index);
-    // The user's namespace may clash with a function or a variable.
-    const Kinds of_block = namespaces | (program_.origins[index] <= Origin::user ? values : 0);
+    keep_what_may_clash(index);
     program_.declarations.for_own_tokens(index, [&](TokenIndex at) {
       if (blank_[at]) {
         return;
@@ -136,7 +150,7 @@ void Selection::close() {
         keep_all_members(tokens[at]);
       }
       note_implied_uses(at);
-      mark_used(tokens[at], it.shape == Declaration::Shape::block ? of_block : uses.at(at));
+      mark_used(tokens[at], it.shape == Declaration::Shape::block ? namespaces : uses.at(at));
     });
   }
 }

@@ -3,13 +3,21 @@
 
 #include "source/name_uses.h"
 
+#include <unordered_set>
+
 namespace nvcc_lite {
+
+// A function's body that is left out, though its declaration may be held.
+struct IdleBody {
+  TokenRange tokens{};
+  DeclarationIndex holder = 0;
+};
 
 class Selection {
 public:
-  // What `allowed` refuses is never added. The tokens in `blank` use nothing, and are not held.
+  // What `allowed` refuses is never added. Idle bodies use nothing.
   Selection(const Program& program, std::function<bool(DeclarationIndex)> allowed,
-            const std::vector<TokenRange>& blank = {});
+            std::vector<IdleBody> idle = {});
 
   // Each of these leaves the set closed.
   void add(DeclarationIndex index);
@@ -17,6 +25,8 @@ public:
   void use(std::string_view text, Kinds kinds = all_kinds); // Every identifier in it.
 
   bool holds(DeclarationIndex index) const { return kept_[index]; }
+  bool holds_whole(DeclarationIndex index) const { return kept_[index] && !has_idle_body_[index]; }
+  const std::vector<IdleBody>& idle_bodies() const { return idle_; }
   bool is_blank(TokenIndex token) const { return blank_[token]; }
 
 private:
@@ -24,6 +34,7 @@ private:
   void mark_used(Symbol name, Kinds kinds);
   void keep_if_wanted(DeclarationIndex index);
   void keep_all_members(Symbol name);
+  void keep_what_may_clash(DeclarationIndex index);
   void note_implied_uses(TokenIndex at);
   void close();
 
@@ -32,9 +43,12 @@ private:
   NameIndex waiting_for_class_;
   std::vector<bool> kept_;
   std::vector<bool> named_;
-  std::vector<bool> blank_;
+  std::vector<IdleBody> idle_;
+  std::vector<bool> has_idle_body_;
+  std::vector<bool> blank_; // By token.
   ByName<Kinds> used_;
   ByName<bool> instantiated_;
+  std::unordered_set<std::uint64_t> clashes_kept_;
   std::vector<DeclarationIndex> pending_;
 };
 

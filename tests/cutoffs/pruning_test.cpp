@@ -249,6 +249,20 @@ template <class T> __host__ __device__ int either(T x) { return x + count(); }
   compare(flags);
 }
 
+TEST_F(Pruning, AnEditInAHeadersHostFunctionIsCheckedOnceForAllArchs) {
+  add("inline int blocks(int n) { return n / 2; }\nint outer(int n) { return blocks(n); }");
+  compile(two_archs + " unit.cu");
+  box.edit("unit.h", "n / 2", "n / 4");
+  compare(two_archs);
+  EXPECT_EQ(ran(box.last(), "cicc") + ran(box.last(), "fingerprint"), 0);
+  EXPECT_EQ(ran(box.last(), "check"), 1);
+
+  box.edit("unit.h", "return n / 4;", "int idle; return n;");
+  EXPECT_THAT(compare(two_archs).diagnostics, HasSubstr("idle"));
+  box.edit("unit.h", "int idle;", "\n#if __CUDA_ARCH__ == 900\nundeclared();\n#endif\n");
+  EXPECT_NE(compare(two_archs).status, 0);
+}
+
 TEST_F(Pruning, AnEditInAHostBodyRunsOnlyTheFrontEndUnlessItInstantiatesOtherCode) {
   add(R"(template <int N> __global__ void fill(int* p) {
 #pragma unroll 2

@@ -164,7 +164,7 @@ TEST(Pruning, BlindsPlacesOnlyWhereTheyAreRunTimeValuesOfTheHost) {
 
 TEST(Marks, FollowADeclarationAndWhatItUsesButNotItsPlace) {
   const auto unchecked = [](std::string_view header) {
-    return pruned(header, "int x = used(1);").unchecked;
+    return pruned(header, "int x = used(1);", Side::host).unchecked;
   };
   const std::string base =
       "inline int used(int x) { return x; } inline int idle() { return used(2); }";
@@ -174,7 +174,7 @@ TEST(Marks, FollowADeclarationAndWhatItUsesButNotItsPlace) {
   EXPECT_NE(unchecked(base), unchecked("#pragma nv_diag_suppress 177\n" + base));
 
   const std::string text = unit_of(base + " inline int other() { return 3; }", "int x = used(1);");
-  const CheckText check = text_to_check(program_of(text), {Side::device}, unchecked(base));
+  const CheckText check = text_to_check(program_of(text), {Side::host}, unchecked(base));
   EXPECT_THAT(check.text, ::testing::AllOf(HasSubstr("idle"), HasSubstr("int used"),
                                            Not(HasSubstr("other")), Not(HasSubstr("used(1)"))));
 }
