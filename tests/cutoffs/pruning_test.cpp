@@ -95,6 +95,17 @@ inline __device__ int idle() { return g(1); }
   }
 }
 
+TEST_F(Pruning, KnowsTheToolkitsHeadersUnderAnyName) {
+  box.must(
+      R"sh(ln -s "$(nvcc -E unit.cu | sed -n 's,^# 1 "\(.*\)/cuda_runtime.h".*,\1,p' | head -n 1)" headers)sh");
+  box.write("host.cu",
+            "#include <cuda_runtime.h>\nint wait() { return cudaDeviceSynchronize(); }\n");
+  for (const std::string flag : {"-I$PWD/headers", "-isystem $PWD/headers/"}) {
+    compare("-arch=sm_80 " + flag);
+    EXPECT_EQ(compile("-arch=sm_80 host.cu " + flag).route, Route::host_direct) << flag;
+  }
+}
+
 TEST_F(Pruning, VerifyAgreesOnAUnitThatHasOnlyAnInitializer) {
   box.write("unit.cu", "int next();\nstatic int first = next();\n"
                        "template <class T> __global__ void k(T*) {}\n"

@@ -51,6 +51,23 @@ Status find_tool(const Workshop& shop, Toolkit& toolkit, Tool& tool, const std::
   return Done();
 }
 
+// Build systems name the toolkit's folder in their own ways, and gcc resolves the links in the path
+// of a system header.
+Words spellings_of(const std::string& folder, const HostFlags& flags,
+                   const std::string& working_folder) {
+  const std::optional<std::string> real = real_path(folder);
+  if (!real) {
+    return {};
+  }
+  Words spellings{folder + '/', *real + '/'};
+  for (const std::string& other : values_of(flags, HostEffect::search_folder)) {
+    if (real_path(absolute_in(working_folder, other)) == real) {
+      append_new(spellings, other.ends_with('/') ? other : other + '/');
+    }
+  }
+  return spellings;
+}
+
 } // namespace
 
 Step Toolkit::step(StepLabel label, const Tool& tool, const Words& arguments) const {
@@ -64,7 +81,9 @@ Step Toolkit::step(StepLabel label, const Tool& tool, const Words& arguments) co
 }
 
 Origin Toolkit::origin_of(std::string_view header) const {
-  if (include_folder.empty() || !header.starts_with(include_folder + '/')) {
+  const auto own_folder = std::ranges::find_if(
+      include_spellings, [&](const std::string& folder) { return header.starts_with(folder); });
+  if (own_folder == include_spellings.end()) {
     // Libraries are installed in the compiler's folders too, but each in a folder of its own.
     const auto holds = [&](const std::string& folder) {
       return is_within(header, folder) &&
@@ -75,7 +94,7 @@ Origin Toolkit::origin_of(std::string_view header) const {
     };
     return std::ranges::any_of(host.builtin_folders, holds) ? Origin::standard : Origin::user;
   }
-  const std::string_view rest = header.substr(include_folder.size() + 1);
+  const std::string_view rest = header.substr(own_folder->size());
   const bool own =
       contains(rest, "/")
           ? starts_with_any(rest, {"crt/", "nv/", "cccl/nv/"})
@@ -95,6 +114,8 @@ Result<Toolkit> find_toolkit(const Workshop& shop, const Plan& plan) {
       toolkit.include_folder = word.substr(2);
     }
   }
+  toolkit.include_spellings =
+      spellings_of(toolkit.include_folder, plan.devices[0].pass.flags, shop.use.call.folder);
   // The tools' allocator looks for its settings there.
   shop.inputs.add_discovered("/etc/malloc.conf", {.link = true});
   // Every tool of the full plan is an input, however it is trimmed.

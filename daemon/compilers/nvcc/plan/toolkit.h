@@ -17,6 +17,7 @@ struct Toolkit {
   StepWords tool_variables{}; // All that its own tools get.
   bool has_scripts = false;   // Then a tool may read anything, and its steps cannot be closed.
   std::string include_folder{};
+  Words include_spellings{}; // Each ends in a slash.
   Words files{};
 
   Step step(StepLabel label, const Tool& tool, const Words& arguments) const;
