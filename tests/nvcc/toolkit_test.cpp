@@ -46,6 +46,18 @@ TEST_F(Toolkit, ReplaysDiagnosticsAndLinksDeviceCode) {
   EXPECT_TRUE(record.verified);
 }
 
+TEST_F(Toolkit, ATrimmedRelocatableUnitLinksWithAFullOne) {
+  box.write("part.cu",
+            "__device__ int base = 3;\n__device__ int part(int x) { return x + base; }\n");
+  box.write(
+      "main.cu",
+      "__device__ int part(int);\n__global__ void k(int* p) { *p = part(*p); }\nint main() {}\n");
+  launch("-dc part.cu" + two_archs, "NVCC_LITE_ARCHS=80 NVCC_LITE_VERIFY=1");
+  EXPECT_EQ(record.trimmed, Words{"sm_90"});
+  EXPECT_EQ(box.must(compiler() + two_archs + "-rdc=true main.cu part.o -lstdc++ && ./a.out").err,
+            "");
+}
+
 TEST_F(Toolkit, KernelFreeUnitsLinkAndRun) {
   box.write("plain.cu", R"(#include <cuda_runtime.h>
 __host__ __device__ int twice(int x) { return 2 * x; }
