@@ -24,7 +24,8 @@ Words strings_after(std::string_view text, std::string_view opening) {
 
 } // namespace
 
-// Each host declaration leaves an empty #if block, and each local is named after its position.
+// Each host declaration leaves an empty #if block, and each local or parameter of a pack is named
+// after its position.
 Digest digest_of_device_c(std::string_view text) {
   constexpr std::string_view local = "__cuda_local_var_";
   Hasher hasher;
@@ -33,9 +34,11 @@ Digest digest_of_device_c(std::string_view text) {
     Lexer lexer(
         starts_with_any(line, {"# ", "#line ", "#if !defined(__CUDABE__)", "#endif"}) ? "" : line);
     while (const Token token = lexer.next()) {
-      const std::size_t start = token.text.starts_with(local)
-                                    ? token.text.find_first_not_of("0123456789_", local.size())
-                                    : 0;
+      const std::size_t head =
+          token.text.starts_with(local) ? local.size()
+          : token.text.size() > 2 && token.text.starts_with("__") && is_digit(token.text[2]) ? 2
+                                                                                             : 0;
+      const std::size_t start = head == 0 ? 0 : token.text.find_first_not_of("0123456789_", head);
       hasher.update_field(token.text.substr(std::min(start, token.text.size())));
     }
   }

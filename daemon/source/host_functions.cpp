@@ -19,13 +19,14 @@ bool is_friend(const TokenText& tokens, const Declaration& member) {
 }
 
 // A definition need not repeat that it is device code. For a constructor, its class has the name.
-ByName<bool> names_declared_for_device(const Program& program) {
+ByName<Kinds> names_declared_for_device(const Program& program) {
   const TokenText& tokens = program.tokens;
-  ByName<bool> names(tokens);
+  ByName<Kinds> names(tokens);
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
     const Declaration& it = program[index];
     if (it.body == 0 && (it.attributes.device || it.attributes.kernel)) {
-      std::ranges::for_each(program.names_of(index), [&](Symbol name) { names[name] = true; });
+      std::ranges::for_each(program.names_of(index),
+                            [&](Symbol name) { names[name] |= it.member ? members : all_kinds; });
     }
   }
   std::optional<DeclarationIndex> done;
@@ -35,7 +36,7 @@ ByName<bool> names_declared_for_device(const Program& program) {
       program.declarations.for_own_tokens(*done, [&](TokenIndex at) {
         const bool may_name_class = tokens[at + 1] == open_brace || tokens[at + 1] == colon ||
                                     tokens[at + 1] == less || tokens[at - 1] == class_key;
-        names[tokens[at]] = names[tokens[at]] || may_name_class;
+        names[tokens[at]] |= may_name_class ? types : 0;
       });
     }
   }
@@ -66,8 +67,9 @@ bool HostFunctions::is_host_code(DeclarationIndex index) const {
   const Declaration& it = program_[index];
   return looks_like_host_code(it) &&
          (it.name_count > 0
-              ? !on_device_[program_.names_of(index)[0]]
-              : it.qualified && program_.names_only_classes(it.owner) && !on_device_[it.owner]);
+              ? it.member || (on_device_[program_.names_of(index)[0]] &
+                              (it.qualified ? all_kinds : values)) == 0
+              : it.qualified && program_.names_only_classes(it.owner) && on_device_[it.owner] == 0);
 }
 
 std::optional<TokenRange> HostFunctions::closed_body(const Function& function) const {

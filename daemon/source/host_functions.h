@@ -2,7 +2,7 @@
 // constexpr.
 #pragma once
 
-#include "source/program.h"
+#include "source/name_uses.h"
 
 namespace nvcc_lite {
 
@@ -25,7 +25,7 @@ public:
 
 private:
   const Program& program_;
-  ByName<bool> on_device_;
+  ByName<Kinds> on_device_;
   std::vector<Function> all_;
 };
 

@@ -275,11 +275,14 @@ TEST_F(Pruning, AnEditInAHeadersHostFunctionIsCheckedOnceForAllArchs) {
 }
 
 TEST_F(Pruning, AnEditInAHostBodyRunsOnlyTheFrontEndUnlessItInstantiatesOtherCode) {
-  add(R"(template <int N> __global__ void fill(int* p) {
+  add(R"(template <int N> __global__ void fill(int* p);
+struct Other { __device__ void start(); };
+void start(int* p, int n) { const int size = 1; if (n < 100) fill<size><<<1, 1>>>(p); }
+template <class... T> __device__ int sum(T... terms) { return (terms + ...); }
+template <int N> __global__ void fill(int* p) {
 #pragma unroll 2
-  for (int i = 0; i < *p; ++i) p[i] += N;
-}
-void start(int* p, int n) { const int size = 1; if (n < 100) fill<size><<<1, 1>>>(p); })");
+  for (int i = 0; i < *p; ++i) p[i] += sum(N, i);
+})");
   compile(two_archs + " unit.cu");
   box.edit("unit.h", "n < 100", "n\n< 200");
   compare(two_archs);
@@ -289,6 +292,7 @@ void start(int* p, int n) { const int size = 1; if (n < 100) fill<size><<<1, 1>>
     box.edit("unit.h", from, to);
     compare(two_archs);
     EXPECT_EQ(ran(box.last(), "cicc"), 2) << to;
+    EXPECT_LE(ran(box.last(), "fingerprint"), 1) << to;
   }
 }
 

@@ -103,10 +103,13 @@ Result<StepResult> Fingerprints::run(const Step& cicc,
       seen_as(cicc, "all but its host functions' bodies", outside_host_bodies.value_or(Digest()));
   const std::optional<StepResult> same_rest =
       outside_host_bodies ? steps.find(by_rest) : std::nullopt;
-  if (auto reused = same_rest ? reuse_after_host_edit(cicc, *same_rest, pace) : std::nullopt) {
-    return std::move(*reused);
+  const Attempt earlier =
+      same_rest
+          ? after_scout([&] { return Attempt{reuse_after_host_edit(cicc, *same_rest, pace)}; })
+          : try_reuse(cicc, pace);
+  if (same_rest && earlier.reused) {
+    return *earlier.reused;
   }
-  const Attempt earlier = same_rest ? Attempt() : try_reuse(cicc, pace);
   TRY_LET(result, earlier.reused ? *earlier.reused : steps.run(cicc, pace));
   TRY(earlier.reused ? Done() : note(cicc, result, earlier));
   if (outside_host_bodies && result.diagnostics.empty() && result.storable &&
@@ -142,12 +145,16 @@ Fingerprints::Attempt Fingerprints::try_reuse(const Step& cicc, const Pace& pace
   if (!before || unit_.shop.use.call.settings.recache || !pays(before->cpu_seconds)) {
     return {};
   }
-  // One arch goes first. If the edit changed its device code, the others do not try.
+  return after_scout([&] { return attempt(cicc, pace); });
+}
+
+// One arch goes first. If the edit changed its device code, the others do not try.
+Fingerprints::Attempt Fingerprints::after_scout(const std::function<Attempt()>& try_it) {
   if (scouting_.test_and_set()) {
-    return first_matched_.get() ? attempt(cicc, pace) : Attempt();
+    return first_matched_.get() ? try_it() : Attempt();
   }
   try {
-    Attempt first = attempt(cicc, pace);
+    Attempt first = try_it();
     scouted_.set_value(first.reused.has_value());
     return first;
   } catch (...) {

@@ -45,6 +45,7 @@ private:
   std::optional<StepResult> reuse_after_host_edit(const Step& cicc, const StepResult& earlier,
                                                   const Pace& pace);
   bool pays(double cicc_seconds) const;
+  Attempt after_scout(const std::function<Attempt()>& try_it);
   Attempt try_reuse(const Step& cicc, const Pace& pace);
   Attempt attempt(const Step& cicc, const Pace& pace);
   void resolve_baseline(const Step& cicc, const Digest& device_c, const Pace& pace);
