@@ -98,13 +98,11 @@ int main() {})");
 };
 
 TEST_F(RelocatableTrimming, LinksWithFullObjectsAndGivesTheTargetTheSameCode) {
-  for (const std::string unit : {"parts", "main"}) {
-    box.must(compiler() + two_archs + " -dc " + unit + ".cu -o " + unit + ".full.o");
-  }
+  box.must(compiler() + two_archs + " -dc parts.cu -o parts.full.o");
+  box.must(compiler() + two_archs + " -dc main.cu -o main.full.o");
   for (const auto& [target, other] : {std::pair("sm_90", "sm_80"), {"sm_80", "sm_90"}}) {
-    for (const std::string unit : {"parts", "main"}) {
-      launch(two_archs + " -dc " + unit + ".cu",
-             std::string("NVCC_LITE_VERIFY=1 NVCC_LITE_ARCHS=") + target);
+    for (const char* unit : {" -dc parts.cu", " -dc main.cu"}) {
+      launch(two_archs + unit, std::string("NVCC_LITE_VERIFY=1 NVCC_LITE_ARCHS=") + target);
       EXPECT_EQ(record.archs, Words{target});
       EXPECT_EQ(record.trimmed, Words{other});
       EXPECT_TRUE(record.verified);
