@@ -30,7 +30,8 @@ add_subdirectory(process/preload)
 set_source_files_properties(process/access_watch.cpp PROPERTIES
   COMPILE_DEFINITIONS NVCC_LITE_WATCH_LIBRARY="$<TARGET_FILE:lite_watch>"
   COMPILE_OPTIONS -fno-lto
-  OBJECT_DEPENDS lite_watch)
+  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/process/preload/liblite_watch.so)
+add_dependencies(lite_process lite_watch)
 lite_layer(source USES base)
 # It reads millions of tokens for each unit, which unoptimised would slow every test.
 target_compile_options(lite_source PRIVATE $<$<CONFIG:None>:-O1>)

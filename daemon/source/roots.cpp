@@ -56,6 +56,9 @@ public:
       roots_.push_back(root_by_shape(index));
     }
     keep_around_unknown_pragmas();
+    if (rules_.emits_local_statics) {
+      keep_local_statics();
+    }
     keep_users_of_statics();
     keep_what_instantiates_side_effects();
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
@@ -158,6 +161,26 @@ private:
     }
   }
 
+  // In relocatable code, "inline __device__ int f() { static int n; ... }" defines n, used or not.
+  void keep_local_statics() {
+    const auto note = [&](const Declaration& it, DeclarationIndex holder) {
+      bool found = false;
+      for (TokenIndex at = it.body; it.shape == Shape::function && it.body != 0 && at < it.end;
+           ++at) {
+        found |= tokens_[at] == Symbol::static_;
+      }
+      if (found && program_.origins[holder] != Origin::standard) {
+        it.templated ? seeds_.push_back(holder) : keep(holder);
+      }
+    };
+    for (const Declaration& member : program_.declarations.special_members) {
+      note(member, *member.parent);
+    }
+    for (DeclarationIndex index = 0; index < program_.size(); ++index) {
+      note(program_[index], index);
+    }
+  }
+
   bool is_heard(DeclarationIndex index) const { return !program_.system[index]; }
 
   // Without its users, a static function or variable would get a warning that nvcc does not give.
@@ -199,13 +222,12 @@ private:
 
   // A plain function that nothing calls still instantiates the templates that it names.
   void keep_what_instantiates_side_effects() {
-    std::vector<DeclarationIndex> seeds;
     for (DeclarationIndex index = 0; index < program_.size(); ++index) {
       if (is_seed(index)) {
-        seeds.push_back(index);
+        seeds_.push_back(index);
       }
     }
-    Users::Instantiators found = users_.instantiating(seeds);
+    Users::Instantiators found = users_.instantiating(seeds_);
     std::ranges::for_each(found.plain, [&](DeclarationIndex index) { keep(index); });
     tainted_ = std::move(found.names);
   }
@@ -217,6 +239,7 @@ private:
   const Users& users_;
   ByName<bool>& tainted_;
   ByName<bool>& warns_if_unused_;
+  std::vector<DeclarationIndex> seeds_; // Templates whose instances are emitted.
   std::set<std::string_view> endings_;
   ByName<bool> declared_extern_;
   bool heeds_statics_;

@@ -15,6 +15,7 @@ struct PruningRules {
   std::string used{};          // The identifiers that generated code will add.
   bool checks_toolkit = false; // Whether the flags may find fault with the toolkit's own headers.
   bool emits_unused_statics = false; // Functions and constants, as without optimisation.
+  bool emits_local_statics = false;  // Those of unused functions, as in relocatable code.
   bool warns_of_statics = false;     // Of unused static functions in headers.
   bool warns_of_shadows = false;
   bool blinds_defaults =

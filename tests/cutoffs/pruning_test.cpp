@@ -95,6 +95,19 @@ inline __device__ int idle() { return g(1); }
   }
 }
 
+TEST_F(Pruning, RelocatableCodeKeepsTheStaticVariablesOfUnusedFunctions) {
+  add(R"(inline __device__ int plain() { static int first; return ++first; }
+template <class T> __host__ __device__ T table(T x) { static const T second[2] = {1, 2}; return second[x]; }
+inline int asks() { return table(1); }
+template <class T> struct Counted { __host__ __device__ Counted() { static T third; ++third; } };
+inline void makes() { Counted<int>(); })");
+  box.environment.set("NVCC_LITE_VERIFY", "1");
+  EXPECT_EQ(compile("-arch=sm_80 -dc unit.cu").outcome, Outcome::miss);
+  EXPECT_TRUE(box.last().verified);
+  EXPECT_THAT(box.must("cuobjdump -elf ours.o").out,
+              ::testing::AllOf(HasSubstr("first"), HasSubstr("second"), HasSubstr("third")));
+}
+
 TEST_F(Pruning, KnowsTheToolkitsHeadersUnderAnyName) {
   box.must(
       R"sh(ln -s "$(nvcc -E unit.cu | sed -n 's,^# 1 "\(.*\)/cuda_runtime.h".*,\1,p' | head -n 1)" headers)sh");

@@ -57,6 +57,7 @@ std::optional<PruningRules> Build::rules_for(Side side) const {
   if (side == Side::device) {
     return PruningRules{.side = side,
                         .checks_toolkit = asks_for_more,
+                        .emits_local_statics = plan_.is_device_linked(),
                         .warns_of_statics = asks_for_more,
                         .blinds_defaults = plan_.host.has_value()};
   }
