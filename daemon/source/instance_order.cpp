@@ -65,7 +65,8 @@ Selection device_code_among(const Program& program, const Selection& kept) {
 Users::Instantiators find_what_orders_instances(const Program& program, const PruningRoots& roots,
                                                 const Selection& kept) {
   DeclarationIndex past = program.size();
-  while (past > 0 && kept.holds(past - 1) && program.origins[past - 1] != Origin::library) {
+  // Even a header's kept function may lose its body. The source's code stays whole.
+  while (past > 0 && program.origins[past - 1] == Origin::source) {
     --past;
   }
   const Selection code = device_code_among(program, kept);

@@ -95,6 +95,15 @@ inline __device__ int idle() { return g(1); }
   }
 }
 
+TEST_F(Pruning, AUsedHostBodyKeepsItsPlaceInTheOrderOfDeviceFunctions) {
+  add(R"(template <class T> __host__ __device__ __noinline__ T f(T x) { return x * 3; }
+template <class T> __host__ __device__ __noinline__ T g(T x) { return x * 5; }
+int first() { return g(1); })");
+  box.edit("unit.cu", "*p = 1;", "*p = f(*p) + g(p[1]);");
+  compare();
+  EXPECT_EQ(box.last().unpruned, Words());
+}
+
 TEST_F(Pruning, RelocatableCodeKeepsTheStaticVariablesOfUnusedFunctions) {
   add(R"(inline __device__ int plain() { static int first; return ++first; }
 template <class T> __host__ __device__ T table(T x) { static const T second[2] = {1, 2}; return second[x]; }
