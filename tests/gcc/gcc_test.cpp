@@ -82,6 +82,13 @@ TEST_P(HostCompiler, WarningsThatPreprocessedTextHidesAreKept) {
   EXPECT_EQ(outcome(flags), Outcome::miss);
 }
 
+TEST(Gcc, AResultMadeWithCutoffsIsNotServedWithoutThem) {
+  const Sandbox box;
+  box.write("a.c", "int a;\n");
+  box.must("nvcc-lite gcc -c a.c && nvcc-lite cutoffs=false gcc -c a.c");
+  EXPECT_NE(box.last().outcome, Outcome::hit);
+}
+
 TEST(Gcc, AnyCommentMayMarkAFallThrough) {
   const Sandbox box;
   box.write(

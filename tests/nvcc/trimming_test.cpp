@@ -106,6 +106,7 @@ TEST_F(RelocatableTrimming, LinksWithFullObjectsAndGivesTheTargetTheSameCode) {
       EXPECT_EQ(record.archs, Words{target});
       EXPECT_EQ(record.trimmed, Words{other});
       EXPECT_TRUE(record.verified);
+      EXPECT_TRUE(record.device_linked);
     }
     const std::string whole = linked(" parts.full.o main.full.o", target);
     for (const char* objects :

@@ -156,12 +156,16 @@ Effective::Effective(Sources gathered, const Environment& environment, CalledAs 
     : sources(std::move(gathered)) {
   const std::string folder = current_folder();
   config = load_config(environment, folder, translate(sources, environment, folder, name));
+  bool has_words = false;
   // What stands on the command line outranks nvcc-lite's own sources too.
   for (const auto& entry : sources.settings) {
     if (entry.second.origin == words_origin) {
       translate_setting(config, entry.second, environment, folder);
-      config.review_remote_storage(environment);
+      has_words = true;
     }
+  }
+  if (has_words) {
+    config.review_remote_storage(environment);
   }
 }
 

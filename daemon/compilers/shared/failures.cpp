@@ -44,9 +44,8 @@ Failure about_the_code(Failure failure) {
   // After a fatal error a compiler also leaves other files behind.
   const bool is_about_code =
       contains(err, "error") &&
-      !contains_any(err, {step_folder, "fatal", "atastrophic", "nternal error", "nternal Error",
-                          "nternal compiler", "nternal Compiler", "terminated", "Error:", "PLEASE",
-                          "No space left", "quota"});
+      !contains_any(err, {step_folder, "fatal", "atastrophic", "nternal", "terminated",
+                          "Error:", "PLEASE", "No space left", "quota"});
   return is_about_code ? std::move(failure) : without_rejection(std::move(failure));
 }
 
