@@ -242,6 +242,22 @@ TEST_F(Scheduling, KnowsWhichStepHasToYieldFirst) {
   EXPECT_TRUE(newer.is_newest_of_several() && !older.is_newest_of_several());
 }
 
+TEST_F(Scheduling, AnIdleCoreIsBookedOnce) {
+  const auto has_idle_core = [&] { return Scheduler::Booking(scheduler).has_core(); };
+  scheduler.set_limits({2});
+  const Scheduler::Booking first(scheduler);
+  EXPECT_TRUE(first.has_core());
+  {
+    const Scheduler::Booking second(scheduler);
+    EXPECT_TRUE(second.has_core());
+    EXPECT_FALSE(has_idle_core()) << "though neither step has queued yet";
+  }
+  const Scheduler::Permit booked(scheduler, {}, {});
+  EXPECT_TRUE(has_idle_core());
+  const Scheduler::Permit unbooked(scheduler, {}, {});
+  EXPECT_FALSE(has_idle_core());
+}
+
 TEST(Machine, KnowsABalloonThatReportsFreePages) {
   const Sandbox box;
   const std::string driver = "sys/bus/virtio/drivers/virtio_balloon/";

@@ -1,5 +1,8 @@
 // What steps give on a worker is what they give here.
+#include "common/files.h"
 #include "tests/execution/farm.h"
+
+#include <fcntl.h>
 
 namespace nvcc_lite::testing {
 namespace {
@@ -71,10 +74,24 @@ TEST_F(RemoteResults, AutoSendsOnlyWhileEveryCoreIsBusy) {
   compare_new_unit();
   EXPECT_EQ(counters().get(Event::execution_sent), 0);
 
-  write("unit.cu", "__global__ void k(float* p) { *p = 1; }\n");
-  must("nvcc-lite nvcc -c unit.cu -gencode arch=compute_80,code=sm_80 -gencode "
-       "arch=compute_90,code=sm_90");
-  EXPECT_GT(counters().get(Event::execution_sent), 0);
+  // A short step is done here before it has gone out, so these never end: each reads a pipe.
+  before_each_action("echo >${0%/*}/began");
+  for (const std::string name : {"holder", "first", "second"}) {
+    write(name + ".c", "int " + name + R"(; __asm__(".include \"pipe\"");)");
+  }
+  must("mkfifo pipe");
+  const UniqueFd pipe = open_file(path("pipe"), O_RDWR);
+  const auto reports = [&](const std::string& text) {
+    return eventually([&] { return contains(must("nvcc-lite status --json").out, text); });
+  };
+  must("nvcc-lite gcc -c holder.c & echo $! >holder");
+  ASSERT_TRUE(reports(R"("step": "host")"));
+  must("for name in first second; do nvcc-lite gcc -c $name.c & echo $! >>others; done");
+  ASSERT_TRUE(reports(R"("waiting": 2)"));
+  EXPECT_FALSE(exists(in_farm("began")));
+  must("kill $(<holder)");
+  EXPECT_TRUE(eventually([&] { return exists(in_farm("began")); })) << "two steps, and one core";
+  must("kill $(<others)");
 }
 
 TEST_F(RemoteResults, DoctorRunsATrialStep) {

@@ -18,7 +18,7 @@ bool is_ready(const std::shared_future<Result<StepResult>>& result,
 
 } // namespace
 
-bool ChoosingExecutor::sends(const Step& step) const {
+bool ChoosingExecutor::may_send(const Step& step) const {
   if (!sides_.remote.can_take(step)) {
     return false;
   }
@@ -27,8 +27,7 @@ bool ChoosingExecutor::sends(const Step& step) const {
     return false;
   }
   const std::optional<Cost> known = history_.find(step.label.text());
-  return policy_ == RemotePolicy::prefer ||
-         (!sides_.scheduler.has_idle_core() && (!known || known->cpu_seconds >= shortest_to_send));
+  return policy_ == RemotePolicy::prefer || !known || known->cpu_seconds >= shortest_to_send;
 }
 
 double ChoosingExecutor::patience_for(const Step& step) const {
@@ -105,7 +104,7 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
 }
 
 Result<StepResult> ChoosingExecutor::run(const Step& step, const Pace& pace) {
-  if (!sends(step)) {
+  if (!may_send(step)) {
     return sides_.local.run(step, pace);
   }
   // Making an input may run steps of its own, and is done once for both sides.
@@ -114,6 +113,11 @@ Result<StepResult> ChoosingExecutor::run(const Step& step, const Pace& pace) {
     if (input.contents) {
       TRY_LET(blob, input.contents());
       input.contents = [copy = blob] { return Result<Blob>(copy); };
+    }
+  }
+  if (policy_ != RemotePolicy::prefer) {
+    if (const Scheduler::Booking booking(sides_.scheduler); booking.has_core()) {
+      return sides_.local.run(made, pace);
     }
   }
   return race(made, pace);

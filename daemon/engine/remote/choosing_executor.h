@@ -26,7 +26,7 @@ public:
   Result<StepResult> run(const Step& step, const Pace& pace) override;
 
 private:
-  bool sends(const Step& step) const;
+  bool may_send(const Step& step) const;
   double patience_for(const Step& step) const;
   Result<StepResult> race(const Step& step, const Pace& pace);
   Result<StepResult> after_failure(const Step& step, const Failure& remote,

@@ -59,6 +59,18 @@ bool Scheduler::Permit::is_newest_of_several() const {
          });
 }
 
+Scheduler::Booking::Booking(Scheduler& scheduler) : scheduler_(scheduler) {
+  const std::lock_guard lock(scheduler.mutex_);
+  has_core_ =
+      std::max<std::size_t>(scheduler.tickets_.size(), scheduler.booked_) < scheduler.limits_.jobs;
+  scheduler.booked_ += has_core_ ? 1 : 0;
+}
+
+Scheduler::Booking::~Booking() {
+  const std::lock_guard lock(scheduler_.mutex_);
+  scheduler_.booked_ -= has_core_ ? 1 : 0;
+}
+
 void Scheduler::set_limits(const Limits& limits) {
   const std::lock_guard lock(mutex_);
   if (limits.jobs != limits_.jobs || limits.memory != limits_.memory) {
@@ -110,11 +122,6 @@ void Scheduler::admit_waiting() {
   if (admitted || (wants_token_ && !wanted_token)) {
     changed_.notify_all();
   }
-}
-
-bool Scheduler::has_idle_core() {
-  const std::lock_guard lock(mutex_);
-  return tickets_.size() < limits_.jobs;
 }
 
 Scheduler::Status Scheduler::status() {

@@ -63,6 +63,21 @@ public:
     std::list<Ticket>::iterator ticket_;
   };
 
+  // Held by a step from its choice of this machine until it ends. Without it, all the steps that
+  // choose before the first has queued would count on the same idle core.
+  class Booking {
+  public:
+    explicit Booking(Scheduler& scheduler);
+    Booking(const Booking&) = delete;
+    ~Booking();
+
+    bool has_core() const { return has_core_; }
+
+  private:
+    Scheduler& scheduler_;
+    bool has_core_;
+  };
+
   explicit Scheduler(std::function<std::uint64_t()> free_memory)
       : free_memory_(std::move(free_memory)) {}
 
@@ -71,7 +86,6 @@ public:
   // A step was killed at `peak` bytes: until the queue is next empty, no guess is lower.
   void raise_guesses(std::uint64_t peak);
 
-  bool has_idle_core();
   Status status();
 
 private:
@@ -87,6 +101,7 @@ private:
   std::uint64_t lowest_guess_ = 0;
   std::uint64_t reserved_ = 0;
   unsigned running_ = 0;
+  unsigned booked_ = 0;
   bool exclusive_ = false;
   bool wants_token_ = false;
 };
