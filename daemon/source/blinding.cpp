@@ -173,9 +173,8 @@ void blind_default_places(const Program& program, const Selection& kept,
   const TokenText& tokens = program.tokens;
   const Symbol file_builtin = tokens.find("__builtin_FILE");
   const Symbol line_builtin = tokens.find("__builtin_LINE");
-  const auto blind = [&](const Declaration& it, DeclarationIndex holder) {
-    if (it.shape != Shape::function || it.attributes.device || it.attributes.kernel ||
-        !kept.holds(holder) ||
+  program.declarations.for_functions([&](const Declaration& it, DeclarationIndex holder) {
+    if (it.attributes.device || it.attributes.kernel || !kept.holds(holder) ||
         (program.origins[holder] != Origin::library && program.origins[holder] != Origin::user)) {
       return;
     }
@@ -187,29 +186,16 @@ void blind_default_places(const Program& program, const Selection& kept,
         replacements[at + 1] = replacements[at + 2] = "";
       }
     }
-  };
-  for (const Declaration& member : program.declarations.special_members) {
-    blind(member, *member.parent);
-  }
-  for (DeclarationIndex index = 0; index < program.size(); ++index) {
-    blind(program[index], index);
-  }
+  });
 }
 
 Replacements find_run_time_places(const Program& program, const PruningRoots& roots) {
   Blinder blinder(program, roots);
-  const auto search = [&](const Declaration& it, DeclarationIndex outer) {
-    if (program.origins[outer] == Origin::user && it.shape == Shape::function && it.body != 0 &&
-        !it.is_constexpr) {
+  program.declarations.for_functions([&](const Declaration& it, DeclarationIndex holder) {
+    if (program.origins[holder] == Origin::user && it.body != 0 && !it.is_constexpr) {
       blinder.blind_body(it);
     }
-  };
-  for (const Declaration& member : program.declarations.special_members) {
-    search(member, *member.parent);
-  }
-  for (DeclarationIndex index = 0; index < program.size(); ++index) {
-    search(program[index], index);
-  }
+  });
   return std::move(blinder.replacements);
 }
 

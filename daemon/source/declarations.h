@@ -85,6 +85,20 @@ struct Declarations {
     }
   }
 
+  // Calls `visit` with each function, and with the declaration that holds its tokens: itself, or
+  // for a special member its class.
+  template <typename Visit>
+  void for_functions(Visit visit) const {
+    for (const Declaration& member : special_members) {
+      visit(member, *member.parent);
+    }
+    for (DeclarationIndex index = 0; index < all.size(); ++index) {
+      if (all[index].shape == Declaration::Shape::function) {
+        visit(all[index], index);
+      }
+    }
+  }
+
   std::vector<Declaration> all; // In the order of the text.
   // Constructors, destructors, operators, friends and virtual functions. These are part of their
   // class's own tokens.

@@ -47,20 +47,15 @@ ByName<Kinds> names_declared_for_device(const Program& program) {
 
 HostFunctions::HostFunctions(const Program& program)
     : program_(program), on_device_(names_declared_for_device(program)) {
-  for (const Declaration& member : program.declarations.special_members) {
+  program.declarations.for_functions([&](const Declaration& it, DeclarationIndex holder) {
+    const bool is_special = &it != &program[holder];
     // A friend may have been declared as device code outside the class.
-    if (program.origins[*member.parent] <= Origin::library && member.body != 0 &&
-        looks_like_host_code(member) && !is_friend(program.tokens, member)) {
-      all_.push_back({&member, *member.parent});
+    if (program.origins[holder] <= Origin::library && it.body != 0 &&
+        (is_special ? looks_like_host_code(it) && !is_friend(program.tokens, it)
+                    : is_host_code(holder))) {
+      all_.push_back({&it, holder});
     }
-  }
-  for (DeclarationIndex index = 0; index < program.size(); ++index) {
-    const Declaration& it = program[index];
-    if (program.origins[index] <= Origin::library && it.shape == Declaration::Shape::function &&
-        it.body != 0 && is_host_code(index)) {
-      all_.push_back({&it, index});
-    }
-  }
+  });
 }
 
 bool HostFunctions::is_host_code(DeclarationIndex index) const {

@@ -1,24 +1,10 @@
 #include "source/lexer.h"
 
-#include <array>
-
 namespace nvcc_lite {
 namespace {
 
 using Kind = Token::Kind;
 constexpr auto npos = std::string_view::npos;
-
-constexpr auto word_characters = [] {
-  std::array<bool, 256> table{};
-  for (unsigned c = 0; c < table.size(); ++c) {
-    table[c] = c >= 0x80 || c == '$' || is_identifier_char(static_cast<char>(c));
-  }
-  return table;
-}();
-
-bool is_word_character(char c) {
-  return word_characters[static_cast<unsigned char>(c)];
-}
 
 bool is_blank(char c) {
   return c == ' ' || c == '\t' || c == '\r' || c == '\v' || c == '\f';
@@ -26,7 +12,21 @@ bool is_blank(char c) {
 
 } // namespace
 
-Token Lexer::next() {
+constinit const std::array<Lexer::Class, 256> Lexer::classes = [] {
+  std::array<Class, 256> table{};
+  for (unsigned code = 0; code < table.size(); ++code) {
+    const auto c = static_cast<char>(code);
+    const auto among = [c](std::string_view characters) { return characters.find(c) != npos; };
+    table[code] = is_digit(c)                                         ? Class::digit
+                  : code >= 0x80 || c == '$' || is_identifier_char(c) ? Class::letter
+                  : among("()[]{},;")                                 ? Class::single
+                  : among("\"'\\")                                    ? Class::joins
+                                                                      : Class::other;
+  }
+  return table;
+}();
+
+Token Lexer::next_of_any_kind() {
   while (is_blank(peek())) {
     ++at_;
   }
@@ -42,7 +42,7 @@ Kind Lexer::read() {
     skip_number();
     return Kind::number;
   }
-  if (is_word_character(c) || (c == '\\' && (peek(1) | 0x20) == 'u')) {
+  if (at_word_character() || (c == '\\' && (peek(1) | 0x20) == 'u')) {
     return read_word();
   }
   if (c == '"' || c == '\'') {
@@ -73,7 +73,7 @@ std::size_t Lexer::splice_length() const {
 }
 
 void Lexer::skip_word() {
-  while (is_word_character(peek()) || (peek() == '\\' && (peek(1) | 0x20) == 'u')) {
+  while (at_word_character() || (peek() == '\\' && (peek(1) | 0x20) == 'u')) {
     ++at_;
   }
 }
@@ -115,7 +115,7 @@ void Lexer::skip_number() {
     const char c = peek();
     const int before = text_[at_ - 1] | 0x20;
     const bool sign = (c == '+' || c == '-') && (before == 'e' || before == 'p');
-    if (!is_word_character(c) && c != '.' && !sign && !(c == '\'' && is_word_character(peek(1)))) {
+    if (!at_word_character() && c != '.' && !sign && !(c == '\'' && at_word_character(1))) {
       return;
     }
   }
@@ -135,14 +135,13 @@ void Lexer::skip_comment() {
 void Lexer::skip_punctuator() {
   const char c = peek();
   const char d = peek(1);
-  const auto among = [c](std::string_view characters) { return characters.find(c) != npos; };
-  if (c == '(' || c == ')' || c == ',' || c == ';') {
-    ++at_;
-  } else if (is_one_of(text_.substr(at_, 3), {"...", "<<=", "<=>", "->*"})) {
+  const char e = peek(2);
+  const auto among = [c](std::string_view characters) { return has(characters, c); };
+  if ((c == '.' && d == '.' && e == '.') || (c == '-' && d == '>' && e == '*') ||
+      (c == '<' && ((d == '<' && e == '=') || (d == '=' && e == '>')))) {
     at_ += 3;
   } else if (c == '<' && d == ':') {
-    at_ +=
-        peek(2) == ':' && peek(3) != ':' && peek(3) != '>' ? 1 : 2; // vector<::T> has no digraph.
+    at_ += e == ':' && peek(3) != ':' && peek(3) != '>' ? 1 : 2; // vector<::T> has no digraph.
   } else {
     const bool pair = (d == c && among(":<&|+-#")) || (d == '=' && among("<>=!+-*/%&|^")) ||
                       (d == '>' && among("-%:")) || (c == '<' && d == '%') ||

@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 
+#include <array>
 #include <cstdint>
 
 namespace nvcc_lite {
@@ -34,9 +35,37 @@ class Lexer {
 public:
   explicit Lexer(std::string_view text) : text_(text) {}
 
-  Token next();
+  // Nine tokens in ten are plain words or single characters, and are read without a call.
+  Token next() {
+    std::size_t start = at_;
+    while (start < text_.size() && text_[start] == ' ') {
+      ++start;
+    }
+    const Class first = start < text_.size() ? class_at(start) : Class::other;
+    std::size_t end = start + 1;
+    while (first == Class::letter && end < text_.size() && class_at(end) <= Class::digit) {
+      ++end;
+    }
+    if (first == Class::single ||
+        (first == Class::letter && (end == text_.size() || class_at(end) != Class::joins))) {
+      at_ = end;
+      return {first == Class::single ? Token::Kind::punctuator : Token::Kind::identifier,
+              {text_.data() + start, end - start}};
+    }
+    at_ = start;
+    return next_of_any_kind();
+  }
 
 private:
+  // A `single` character is a whole token. One that `joins` may continue a word's token.
+  enum class Class : std::uint8_t { letter, digit, single, joins, other };
+  static const std::array<Class, 256> classes;
+
+  Class class_at(std::size_t at) const { return classes[static_cast<unsigned char>(text_[at])]; }
+  bool at_word_character(std::size_t ahead = 0) const {
+    return at_ + ahead < text_.size() && class_at(at_ + ahead) <= Class::digit;
+  }
+  Token next_of_any_kind();
   char peek(std::size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }

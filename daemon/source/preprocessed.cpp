@@ -142,10 +142,10 @@ bool TextReader::read_marker(TextLine& line) {
     } else {
       file_ = string_value(text.substr(open, close - open + 1));
     }
-    system_ = flags.find('3') != npos;
+    system_ = has(flags, '3');
     line.names_file = true;
-    line.enters = flags.find('1') != npos;
-    line.leaves = flags.find('2') != npos;
+    line.enters = has(flags, '1');
+    line.leaves = has(flags, '2');
     depth_ = line.enters ? depth_ + 1 : line.leaves && depth_ > 0 ? depth_ - 1 : depth_;
   }
   return true;
@@ -176,11 +176,13 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
     if (line->names_file && is_pseudo_file(reader.file())) {
       current = npos;
     } else if (line->names_file) {
-      const auto [found, added] = indices.try_emplace(reader.file(), summary.files.size());
-      if (added) {
-        summary.files.push_back({reader.file(), 0, summary.files.empty(), reader.system()});
+      if (current == npos || summary.files[current].name != reader.file()) {
+        const auto [found, added] = indices.try_emplace(reader.file(), summary.files.size());
+        if (added) {
+          summary.files.push_back({reader.file(), 0, summary.files.empty(), reader.system()});
+        }
+        current = found->second;
       }
-      current = found->second;
       summary.files[current].read |= line->enters;
     }
     if (line->kind != TextLine::Kind::tokens ||

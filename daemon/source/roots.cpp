@@ -163,22 +163,15 @@ private:
 
   // In relocatable code, "inline __device__ int f() { static int n; ... }" defines n, used or not.
   void keep_local_statics() {
-    const auto note = [&](const Declaration& it, DeclarationIndex holder) {
+    program_.declarations.for_functions([&](const Declaration& it, DeclarationIndex holder) {
       bool found = false;
-      for (TokenIndex at = it.body; it.shape == Shape::function && it.body != 0 && at < it.end;
-           ++at) {
+      for (TokenIndex at = it.body; it.body != 0 && at < it.end; ++at) {
         found |= tokens_[at] == Symbol::static_;
       }
       if (found && program_.origins[holder] != Origin::standard) {
         it.templated ? seeds_.push_back(holder) : keep(holder);
       }
-    };
-    for (const Declaration& member : program_.declarations.special_members) {
-      note(member, *member.parent);
-    }
-    for (DeclarationIndex index = 0; index < program_.size(); ++index) {
-      note(program_[index], index);
-    }
+    });
   }
 
   bool is_heard(DeclarationIndex index) const { return !program_.system[index]; }

@@ -8,13 +8,17 @@ Selection::Selection(const Program& program, std::function<bool(DeclarationIndex
                      std::vector<IdleBody> idle)
     : program_(program), allowed_(std::move(allowed)), kept_(program.size()),
       named_(program.size()), idle_(std::move(idle)), has_idle_body_(program.size()),
-      blank_(program.tokens.size()), used_(program.tokens), instantiated_(program.tokens) {
+      blank_(program.tokens.size()), unused_(program.tokens), met_(program.tokens),
+      instantiated_(program.tokens), for_(program.tokens.find("for")) {
   for (const auto& [range, holder] : idle_) {
     std::fill(blank_.begin() + range.begin, blank_.begin() + range.end, true);
     has_idle_body_[holder] = true;
   }
   NameIndex::Pairs pairs;
   for (DeclarationIndex index = 0; index < program.size(); ++index) {
+    for (const Symbol name : program.names_of(index)) {
+      unused_[name] |= kind_of(program, index);
+    }
     if (program.names_only_classes(program[index].owner)) {
       pairs.emplace_back(program[index].owner, index);
       named_[index] = program[index].name_count == 0;
@@ -53,16 +57,16 @@ void Selection::keep(DeclarationIndex index) {
 void Selection::keep_if_wanted(DeclarationIndex index) {
   const Declaration& it = program_[index];
   if (named_[index] && (!it.member || kept_[*it.parent]) &&
-      (!program_.names_only_classes(it.owner) || (used_[it.owner] & types) != 0)) {
+      (!program_.names_only_classes(it.owner) || (unused_[it.owner] & types) == 0)) {
     keep(index);
   }
 }
 
 void Selection::mark_used(Symbol name, Kinds kinds) {
-  if (!is_name(name) || (used_[name] & kinds) == kinds) {
+  if (!is_name(name) || (unused_[name] & kinds) == 0) {
     return;
   }
-  used_[name] |= kinds;
+  unused_[name] &= ~kinds;
   for (const DeclarationIndex index : program_.declaring[name]) {
     named_[index] = named_[index] || (kind_of(program_, index) & kinds) != 0;
     keep_if_wanted(index);
@@ -101,29 +105,47 @@ void Selection::keep_what_may_clash(DeclarationIndex index) {
   }
 }
 
-void Selection::note_implied_uses(TokenIndex at) {
+void Selection::note_structured_binding(TokenIndex at) {
   const TokenText& tokens = program_.tokens;
-  const auto bracket_at = [&](TokenIndex ahead) {
-    return tokens[at + ahead] == Symbol::open_bracket;
-  };
-  // A structured binding.
-  if (tokens[at] == Symbol::auto_ && (bracket_at(1) || bracket_at(2) || bracket_at(3))) {
+  if (has(std::array{tokens[at + 1], tokens[at + 2], tokens[at + 3]}, Symbol::open_bracket)) {
     for (const char* implied : {"get", "tuple_size", "tuple_element"}) {
       mark_used(tokens.find(implied), all_kinds);
     }
   }
-  // A range-based for.
-  if (tokens[at] == Symbol::open_paren && at > 0 && tokens.spelling(at - 1) == "for") {
-    for (TokenIndex inner = at + 1; inner < tokens.after(at); inner = tokens.after(inner)) {
-      for (const char* implied : {"begin", "end"}) {
-        mark_used(tokens[inner] == Symbol::colon ? tokens.find(implied) : Symbol::end, all_kinds);
-      }
+}
+
+void Selection::note_range_loop(TokenIndex paren) {
+  const TokenText& tokens = program_.tokens;
+  for (TokenIndex at = paren + 1; at < tokens.after(paren); at = tokens.after(at)) {
+    if (tokens[at] == Symbol::colon) {
+      mark_used(tokens.find("begin"), all_kinds);
+      mark_used(tokens.find("end"), all_kinds);
     }
   }
-  // The declaration of f may redirect __builtin_f.
-  constexpr std::string_view builtin = "__builtin_";
-  if (is_name(tokens[at]) && used_[tokens[at]] == 0 && tokens.spelling(at).starts_with(builtin)) {
-    mark_used(tokens.find(tokens.spelling(at).substr(builtin.size())), values);
+}
+
+// The declaration of f may redirect __builtin_f.
+void Selection::note_builtin(std::string_view name) {
+  constexpr std::string_view prefix = "__builtin_";
+  if (name.starts_with(prefix)) {
+    mark_used(program_.tokens.find(name.substr(prefix.size())), values);
+  }
+}
+
+void Selection::note_name(const Declaration& it, const NameUses& uses, TokenIndex at) {
+  const Symbol name = program_.tokens[at];
+  if (!met_[name]) {
+    met_[name] = true;
+    note_builtin(program_.tokens.spelling(at));
+  }
+  if (name == for_) {
+    note_range_loop(at + 1);
+  }
+  if (it.shape == Declaration::Shape::instantiation && !it.is_extern) {
+    keep_all_members(name);
+  }
+  if (unused_[name] != 0) {
+    mark_used(name, it.shape == Declaration::Shape::block ? namespaces : uses.at(at));
   }
 }
 
@@ -143,14 +165,11 @@ void Selection::close() {
     const NameUses uses(program_, index);
     keep_what_may_clash(index);
     program_.declarations.for_own_tokens(index, [&](TokenIndex at) {
-      if (blank_[at]) {
-        return;
+      if (is_name(tokens[at]) && !blank_[at]) {
+        note_name(it, uses, at);
+      } else if (tokens[at] == Symbol::auto_ && !blank_[at]) {
+        note_structured_binding(at);
       }
-      if (it.shape == Declaration::Shape::instantiation && !it.is_extern) {
-        keep_all_members(tokens[at]);
-      }
-      note_implied_uses(at);
-      mark_used(tokens[at], it.shape == Declaration::Shape::block ? namespaces : uses.at(at));
     });
   }
 }

@@ -35,7 +35,10 @@ private:
   void keep_if_wanted(DeclarationIndex index);
   void keep_all_members(Symbol name);
   void keep_what_may_clash(DeclarationIndex index);
-  void note_implied_uses(TokenIndex at);
+  void note_structured_binding(TokenIndex at);
+  void note_range_loop(TokenIndex paren);
+  void note_builtin(std::string_view name);
+  void note_name(const Declaration& it, const NameUses& uses, TokenIndex at);
   void close();
 
   const Program& program_;
@@ -46,8 +49,10 @@ private:
   std::vector<IdleBody> idle_;
   std::vector<bool> has_idle_body_;
   std::vector<bool> blank_; // By token.
-  ByName<Kinds> used_;
+  ByName<Kinds> unused_;    // The kinds of its declarations that nothing has named yet.
+  ByName<bool> met_;
   ByName<bool> instantiated_;
+  Symbol for_;
   std::unordered_set<std::uint64_t> clashes_kept_;
   std::vector<DeclarationIndex> pending_;
 };

@@ -2,8 +2,6 @@
 
 #include "source/lexer.h"
 
-#include <map>
-
 namespace nvcc_lite {
 namespace {
 
@@ -48,13 +46,20 @@ const std::vector<std::pair<Symbol, Words>> keywords{
     {return_, {"return"}},
 };
 
+constexpr auto single_punctuators = [] {
+  constexpr std::string_view characters = "([{)]};,: <>= *&  ~.";
+  std::array<Symbol, 256> table{};
+  table.fill(other);
+  for (std::size_t index = 0; index < characters.size(); ++index) {
+    table[characters[index]] = Symbol(static_cast<std::size_t>(open_paren) + index);
+  }
+  return table;
+}();
+
 // `end` for a digraph.
 Symbol punctuator(std::string_view text) {
   if (text.size() == 1) {
-    constexpr std::string_view characters = "([{)]};,: <>= *&  ~.";
-    const std::size_t index = characters.find(text[0]);
-    return index == std::string_view::npos ? other
-                                           : Symbol(static_cast<std::size_t>(open_paren) + index);
+    return single_punctuators[static_cast<unsigned char>(text[0])];
   }
   return text == "::"                                      ? scope
          : text == "->"                                    ? arrow
@@ -74,7 +79,9 @@ TokenText::TokenText(std::string_view text) : text_(text), files_(1) {
     }
   }
   constexpr std::size_t usual_bytes_per_token = 4;
+  constexpr std::size_t usual_bytes_per_line = 32;
   tokens_.reserve(text.size() / usual_bytes_per_token);
+  lines_.reserve(text.size() / usual_bytes_per_line);
 }
 
 bool TokenText::add_tokens(std::string_view line, std::vector<TokenIndex>& open) {
@@ -113,18 +120,20 @@ std::optional<TokenText> TokenText::read(std::string_view text) {
     return std::nullopt;
   }
   TokenText table(text);
-  std::map<std::string, std::uint32_t> indices;
+  boost::unordered_flat_map<std::string, std::uint32_t> indices;
   std::uint32_t file = 0;
   std::vector<TokenIndex> open;
   TextReader reader(text);
   while (const auto line = reader.next()) {
     if (line->names_file) {
-      const auto [known, added] = indices.try_emplace(reader.file(), table.files_.size());
-      if (added) {
-        table.files_.push_back(reader.file());
-        table.system_.push_back(false);
+      if (file == 0 || table.files_[file] != reader.file()) {
+        const auto [known, added] = indices.try_emplace(reader.file(), table.files_.size());
+        if (added) {
+          table.files_.push_back(reader.file());
+          table.system_.push_back(false);
+        }
+        file = known->second;
       }
-      file = known->second;
       table.system_[file] = line->enters || line->leaves ? reader.system() : table.system_[file];
     } else if (line->kind == TextLine::Kind::tokens) {
       const auto begin = static_cast<std::uint32_t>(line->text.data() - text.data());
@@ -137,10 +146,6 @@ std::optional<TokenText> TokenText::read(std::string_view text) {
     }
   }
   return open.empty() ? std::optional(std::move(table)) : std::nullopt;
-}
-
-std::string_view TokenText::spelling(TokenIndex at) const {
-  return at < size() ? text_.substr(tokens_[at].offset, opens(at) ? 1 : tokens_[at].extent) : "";
 }
 
 Symbol TokenText::find(std::string_view word) const {

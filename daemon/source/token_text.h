@@ -73,7 +73,11 @@ public:
   }
   // The token after this one, or after the group that it opens.
   TokenIndex after(TokenIndex at) const { return (opens(at) ? tokens_[at].extent : at) + 1; }
-  std::string_view spelling(TokenIndex at) const;
+  std::string_view spelling(TokenIndex at) const {
+    return at < size() ? std::string_view(text_.data() + tokens_[at].offset,
+                                          opens(at) ? 1 : tokens_[at].extent)
+                       : "";
+  }
 
   std::size_t symbol_count() const { return symbol_count_; }
   Symbol find(std::string_view word) const; // `end` if the text does not have it.
@@ -102,7 +106,7 @@ private:
   std::vector<Line> lines_;
   Words files_;
   std::vector<bool> system_{false};
-  boost::unordered_flat_map<std::string_view, Symbol, std::hash<std::string_view>> symbols_;
+  boost::unordered_flat_map<std::string_view, Symbol> symbols_;
   std::uint32_t symbol_count_ = static_cast<std::uint32_t>(Symbol::first_name);
 };
 
