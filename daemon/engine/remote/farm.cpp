@@ -1,5 +1,6 @@
 #include "engine/remote/farm.h"
 
+#include "base/pause.h"
 #include "common/codec.h"
 #include "common/paths.h"
 
@@ -10,8 +11,6 @@
 namespace nvcc_lite {
 namespace {
 
-constexpr std::chrono::seconds first_pause{30};
-constexpr std::chrono::seconds longest_pause{600};
 constexpr std::chrono::seconds length_of_doubt{10};
 
 } // namespace
@@ -61,7 +60,7 @@ void Farm::failed(const std::string& why) {
   prompt_ = false;
   if (Clock::now() >= resumes_) {
     failure_ = why;
-    pause_ = std::clamp(pause_ * 2, first_pause, longest_pause);
+    pause_ = pause_after(pause_);
     resumes_ = Clock::now() + pause_;
     spdlog::warn("remote execution is paused for {} s: {}", pause_.count(), why);
   }

@@ -1,6 +1,7 @@
 // Decides when a failing server is left alone, and when it is tried again.
 #pragma once
 
+#include "base/pause.h"
 #include "store/remote/transfer.h"
 
 namespace nvcc_lite {
@@ -9,8 +10,6 @@ namespace nvcc_lite {
 class Breaker {
 public:
   using Time = Deadline::Clock::time_point;
-  static constexpr std::chrono::seconds first_pause{30};
-  static constexpr std::chrono::seconds longest_pause{600};
   // One damaged entry must not cost a build the rest of the cache, nor the upload that mends it.
   static constexpr int max_rejections = 3;
 
@@ -46,7 +45,7 @@ public:
                ++rejections_ < max_rejections) {
       return {};
     } else {
-      pause_ = std::clamp(pause_ * 2, first_pause, longest_pause);
+      pause_ = pause_after(pause_);
     }
     resume_ = now + pause_;
     on_trial_ = false;
