@@ -56,6 +56,7 @@ Words* list_for(Use use, Accesses& accesses) {
          : use == Use::append   ? &effects.appended
          : use == Use::remove   ? &effects.removed
          : use == Use::variable ? &effects.variables
+         : use == Use::plugin   ? &effects.plugins
          : use == Use::clock    ? &effects.clock_readers
                                 : nullptr;
 }

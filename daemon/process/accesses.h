@@ -50,6 +50,7 @@ struct SideEffects {
   Words removed{};
   Words variables{}; // The names of those that were asked for.
   Words clock_readers{};
+  Words plugins{}; // Libraries that a program loaded after its start.
 };
 
 struct Accesses {

@@ -25,6 +25,7 @@ enum class Use : std::uint8_t {
   run,     // A program is about to be started.
   started, // It has started, and is being watched.
   load,    // A shared library.
+  plugin,  // One that was loaded after the start. It is noted as a load too.
   write,
   append,
   remove,

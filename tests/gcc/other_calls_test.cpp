@@ -157,19 +157,52 @@ TEST_P(OtherCalls, TheCommentOfCcacheIsObeyed) {
 INSTANTIATE_TEST_SUITE_P(Both, OtherCalls, ::testing::Values("gcc", "clang"),
                          [](const auto& info) { return info.param; });
 
-TEST(WholeCalls, FollowAVariableThatOnlyAPluginReads) {
-  const Sandbox box;
-  box.write("plugin.c", R"(#include <stdio.h>
+TEST(WholeCalls, FollowAPluginHoweverItsCompilerEnds) {
+  for (const auto& [compiler, ending] :
+       {std::pair("gcc", ""), {"clang", ""}, {"gcc", "atexit(leave);"}}) {
+    const Sandbox box;
+    box.write("unit.c", "int value;\n");
+    const std::string call =
+        std::string("nvcc-lite ") + compiler + " -fplugin=./plugin.so -c unit.c";
+    for (const std::string word : {"one", "two"}) {
+      box.write("plugin.c", R"(#include <stdio.h>
 #include <stdlib.h>
 int plugin_is_GPL_compatible;
-int plugin_init(void) { return fputs(getenv("GREETING"), stderr) < 0; })");
-  box.write("unit.c", "int value;\n");
-  box.must("gcc -shared -fPIC plugin.c -o plugin.so");
-  for (const std::string word : {"one", "two", "one"}) {
-    EXPECT_EQ(box.must("GREETING=" + word + " nvcc-lite gcc -fplugin=./plugin.so -c unit.c").err,
-              word);
+int plugin_init(void) { return 0; }
+void leave(void) { _Exit(0); }
+__attribute__((constructor)) void greet(void) { fputs(")" +
+                                word + R"(", stderr); )" + ending + "}\n");
+      box.must("gcc -shared -fPIC plugin.c -o plugin.so");
+      EXPECT_EQ(box.must(call).err, word) << compiler << ' ' << ending;
+      EXPECT_EQ(box.must(call).err, word);
+    }
+    EXPECT_GT(box.counters().get(Outcome::hit), 0);
   }
-  EXPECT_EQ(box.counters().get(Outcome::hit), 1);
+}
+
+TEST(WholeCalls, FollowAVariableThatOnlyAPluginReads) {
+  for (const auto& [reading, hits] :
+       {std::pair(R"(getenv("GREETING"))", 1),
+        {R"(secure_getenv("GREETING"))", 1},
+        {R"(({ char** at = environ; while (strncmp(*at, "GREETING=", 9)) ++at; *at + 9; }))", 0}}) {
+    SCOPED_TRACE(reading);
+    const Sandbox box;
+    box.write("plugin.c", std::string(R"(#define _GNU_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int plugin_is_GPL_compatible;
+int plugin_init(void) { return fputs()") +
+                              reading + ", stderr) < 0; }\n");
+    box.write("unit.c", "int value;\n");
+    box.must("gcc -shared -fPIC plugin.c -o plugin.so");
+    for (const std::string word : {"one", "two", "one"}) {
+      EXPECT_EQ(box.must("GREETING=" + word + " nvcc-lite gcc -fplugin=./plugin.so -c unit.c").err,
+                word);
+    }
+    EXPECT_EQ(box.counters().get(Outcome::hit), hits);
+  }
 }
 
 } // namespace

@@ -125,6 +125,12 @@ private:
         return program + " reads the clock";
       }
     }
+    for (const std::string& path : effects.plugins) {
+      // The end of a symbol's name. A walk through the variables calls nothing that can be watched.
+      if (contains(MappedFile(here(path)).text(), {"environ", sizeof "environ"})) {
+        return path + " may read any variable";
+      }
+    }
     for (const std::string& path : effects.appended) {
       if (!has(accesses.written, path) && !has(effects.removed, path) &&
           contains(join(whole_.arguments, " "), path)) {

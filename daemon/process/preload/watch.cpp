@@ -127,15 +127,23 @@ void note_search(const char* name) {
   }
 }
 
-void note_libraries() {
+// The loader lists libraries in the order in which they came.
+std::size_t linked_libraries = SIZE_MAX;
+pid_t first_process = 0;
+
+std::size_t note_libraries() {
+  std::size_t count = 0;
   dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t, void*) {
+      [](dl_phdr_info* library, std::size_t, void* counter) {
+        const bool came_later = (*static_cast<std::size_t*>(counter))++ >= linked_libraries;
         if (std::strchr(library->dlpi_name, '/') != nullptr) {
           note(Use::load, library->dlpi_name);
+          note(Use::plugin, came_later ? library->dlpi_name : nullptr);
         }
         return 0;
       },
-      nullptr);
+      &count);
+  return count;
 }
 
 [[gnu::constructor]] void begin() {
@@ -144,12 +152,21 @@ void note_libraries() {
   Path program{}; // For a script, this is its interpreter.
   syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program.data(), program.size() - 1);
   note(Use::load, program.data());
+  linked_libraries = note_libraries();
+  first_process = getpid();
+}
+
+// A hook would change where dlopen searches, so what it has loaded is noted just before it goes: at
+// dlclose, and at each way to end a program.
+[[gnu::destructor]] void end() {
   note_libraries();
 }
 
-// By now, these include what dlopen has loaded.
-[[gnu::destructor]] void end() {
-  note_libraries();
+// In a forked child, the loader's lock may be held for ever.
+void end_abruptly() {
+  if (getpid() == first_process) {
+    note_libraries();
+  }
 }
 
 // Gathers the words of execl and its kin.
@@ -182,7 +199,8 @@ char* hook_secure_getenv(const char* name) {
 
 #define HOOK(name, before) HOOK_AROUND(name, before, )
 #define HOOK_AND_64(name, before) HOOK(name, before) HOOK(name##64, before)
-#define HOOK_EXEC(name, before) HOOK_AROUND(name, (before, count_programs(1)), count_programs(-1))
+#define HOOK_EXEC(name, before)                                                                    \
+  HOOK_AROUND(name, (before, end_abruptly(), count_programs(1)), count_programs(-1))
 #define HOOK_SPAWN(name, before)                                                                   \
   HOOK_AROUND(name, before, count_programs(static_cast<int>(result) == 0 ? 1 : 0))
 #define HOOK_LIST(name, run, has_environment)                                                      \
@@ -242,6 +260,10 @@ HOOK_LIST(execle, execve, true)
 HOOK_LIST(execlp, execvpe, false)
 HOOK_SPAWN(posix_spawn, note(Use::run, text(a[1])))
 HOOK_SPAWN(posix_spawnp, note_search(text(a[1])))
+HOOK(dlclose, note_libraries())
+HOOK(_exit, end_abruptly())
+HOOK(_Exit, end_abruptly())
+HOOK(quick_exit, end_abruptly())
 HOOK(system, count_programs(1))
 HOOK(popen, count_programs(1))
 HOOK_AND_64(glob, go_blind())
