@@ -1,5 +1,6 @@
 // The daemon's life, its scheduling and single faults, with the real compilers.
 #include "common/protocol.h"
+#include "engine/schedule/machine.h"
 #include "tests/daemon/rig.h"
 
 #include <sys/socket.h>
@@ -324,6 +325,8 @@ TEST_F(Daemon, GivesEachCompileItsOwnCallersLimitsAndPriority) {
   must("chmod +x bin/as; umask 077; ulimit -Sn 300; taskset -c $(taskset -pc $$ | grep -oE "
        "'[0-9]+$') nvcc-lite gcc -c a.c");
   must("umask 002; ulimit -Sn 400; nvcc-lite gcc -c b.c; gcc -c b.c");
+  EXPECT_TRUE(eventually_reports("jobs", static_cast<int>(usable_cores())))
+      << "not the first caller's one core";
   must("nice -n 3 nvcc-lite gcc -c c.c; nice -n 3 gcc -c c.c");
   const Words seen = split(read("seen"), "\n");
   ASSERT_EQ(seen.size(), 5U);

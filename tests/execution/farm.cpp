@@ -9,7 +9,7 @@ if [[ -z $HIDDEN && $* = *--action=* ]]; then
   . "${0%/*}/before"
   unshare -rm true && HIDDEN=1 exec unshare -rm "$0" "$@"
 elif [[ $HIDDEN ]]; then
-  for folder in /usr/local /usr/include /usr/lib/gcc /usr/lib/llvm* "${0%/*}/../work"; do
+  for folder in /usr/local /usr/include /usr/lib/gcc /usr/lib/llvm* /dev/shm "${0%/*}/../work"; do
     mount -t tmpfs none "$folder"
   done
 fi

@@ -52,6 +52,17 @@ TEST_F(RemoteResults, HostUnitsKeepTheirPathsAndWarnings) {
   }
 }
 
+TEST_F(RemoteResults, SourcesInSharedMemoryAreSentLikeOthers) {
+  const std::string folder(trim(run("mktemp -d -p /dev/shm").out));
+  if (folder.empty()) {
+    GTEST_SKIP() << "/dev/shm cannot be written";
+  }
+  write(folder + "/unit.c", "int value = 1;\n");
+  const CompileRecord record = compare("gcc -c " + folder + "/unit.c");
+  must("rm -r " + folder);
+  EXPECT_EQ(on_workers(record, "host"), 1) << join(record.not_sent, "; ");
+}
+
 TEST_F(RemoteResults, WhatAWorkerCannotMatchRunsHere) {
   write("data", "bytes");
   write("unit.c", R"(__asm__(".incbin \"data\"");)");

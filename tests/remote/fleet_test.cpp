@@ -43,6 +43,18 @@ TEST(Fleet, AFreshRunnerHitsFromEveryKindOfServer) {
   }
 }
 
+TEST(Fleet, ARunnerThatLooksNothingUpLeavesTheOthersResultsInReach) {
+  const Sandbox host;
+  const std::string storage = "file:" + host.path("shared");
+  Runner(storage).build();
+
+  Runner other(storage);
+  other.environment.set("NVCC_LITE_RECACHE", "true");
+  other.edit("value.h", "42", "43");
+  EXPECT_EQ(other.build(), Outcome::miss);
+  EXPECT_EQ(Runner(storage).build(), Outcome::hit);
+}
+
 TEST(Fleet, APullRequestReadsAndUploadsNothing) {
   const Sandbox host;
   const Redis redis(host);
