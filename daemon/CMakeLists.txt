@@ -27,11 +27,15 @@ lite_layer(base USES common PRIVATE PkgConfig::xxhash)
 target_link_libraries(lite_base PUBLIC spdlog::spdlog Threads::Threads)
 lite_layer(process USES base)
 add_subdirectory(process/preload)
-set_source_files_properties(process/access_watch.cpp PROPERTIES
-  COMPILE_DEFINITIONS NVCC_LITE_WATCH_LIBRARY="$<TARGET_FILE:lite_watch>"
-  COMPILE_OPTIONS -fno-lto
-  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/process/preload/liblite_watch.so)
-add_dependencies(lite_process lite_watch)
+function(lite_embed target source macro)
+  set_source_files_properties(process/${source} PROPERTIES
+    COMPILE_DEFINITIONS ${macro}="$<TARGET_FILE:${target}>"
+    COMPILE_OPTIONS -fno-lto
+    OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/process/preload/lib${target}.so)
+  add_dependencies(lite_process ${target})
+endfunction()
+lite_embed(lite_watch access_watch.cpp NVCC_LITE_WATCH_LIBRARY)
+lite_embed(lite_huge_heaps huge_pages.cpp NVCC_LITE_HUGE_HEAPS_LIBRARY)
 lite_layer(source USES base)
 # It reads millions of tokens for each unit, which unoptimised would slow every test.
 target_compile_options(lite_source PRIVATE $<$<CONFIG:None>:-O1>)

@@ -3,32 +3,19 @@
 #include "common/files.h"
 #include "common/paths.h"
 #include "common/programs.h"
-#include "process/launcher.h"
+#include "process/embedded_library.h"
 #include "process/watch_log.h"
 
 #include <cstring>
 #include <set>
 
-asm(".pushsection .rodata\n"
-    "watch_library: .incbin \"" NVCC_LITE_WATCH_LIBRARY "\"\n"
-    "watch_library_end:\n"
-    ".popsection");
-extern "C" [[gnu::visibility("hidden")]] const char watch_library[], watch_library_end[];
+NVCC_LITE_EMBED(watch_library, NVCC_LITE_WATCH_LIBRARY);
 
 namespace nvcc_lite {
 namespace {
 
 using watch_log::Entry;
 using watch_log::Use;
-
-const std::string& library_path() {
-  static const UniqueFd library = memory_file();
-  static const std::string path = [] {
-    write_all(library.get(), {watch_library, watch_library_end});
-    return path_for_children(library);
-  }();
-  return path;
-}
 
 Access access_of(const Entry& entry, std::string path) {
   struct stat status {};
@@ -70,8 +57,9 @@ AccessWatch::AccessWatch() : log_(memory_file()) {
 }
 
 void AccessWatch::attach_to(Environment& environment) const {
+  static const EmbeddedLibrary library({watch_library, watch_library_end});
   const std::string others = environment.get("LD_PRELOAD");
-  environment.set("LD_PRELOAD", library_path() + (others.empty() ? "" : ":") + others);
+  environment.set("LD_PRELOAD", library.path() + (others.empty() ? "" : ":") + others);
   environment.set(watch_log::variable, path_for_children(log_));
 }
 

@@ -1,8 +1,7 @@
 // Learns which paths a process tree uses, through a library that is preloaded into it.
 //
-// The library is part of the daemon's own file, and reaches the tools through /proc. Each program
-// that is started has to report in. One that does not, such as a static one, leaves the account
-// incomplete, and then nothing is concluded from it.
+// Each program that is started has to report in. One that does not, such as a static one, leaves
+// the account incomplete, and then nothing is concluded from it.
 #pragma once
 
 #include "common/environment.h"

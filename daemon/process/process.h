@@ -23,6 +23,7 @@ struct ProcessResult {
   int signal = 0; // The one that ended it, if any.
   Diagnostics diagnostics{};
   Cost cost{};
+  double kernel_seconds = 0;          // Of its CPU time.
   std::optional<Accesses> accesses{}; // If it was watched.
 
   bool succeeded() const { return exit_status == 0 && signal == 0; }

@@ -18,6 +18,7 @@ struct Shared {
   Janitor& janitor;
   FileTable files;
   Scheduler scheduler{[] { return free_memory(); }};
+  HugePages huge_pages;
   KeyLocks in_flight;
   RecentResults recent;
   Farms farms;

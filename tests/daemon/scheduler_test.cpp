@@ -258,17 +258,6 @@ TEST_F(Scheduling, AnIdleCoreIsBookedOnce) {
   EXPECT_FALSE(has_idle_core());
 }
 
-TEST(Machine, KnowsABalloonThatReportsFreePages) {
-  const Sandbox box;
-  const std::string driver = "sys/bus/virtio/drivers/virtio_balloon/";
-  EXPECT_FALSE(reports_free_pages(box.work()));
-  box.write(driver + "uevent", "");
-  box.write(driver + "virtio2/features", "01101011\n");
-  EXPECT_FALSE(reports_free_pages(box.work()));
-  box.write(driver + "virtio2/features", "01100101\n");
-  EXPECT_TRUE(reports_free_pages(box.work()));
-}
-
 TEST(Machine, ReadsAVersion1GroupThatAContainerShowsAsTheRoot) {
   const Sandbox box;
   box.write("proc/self/cgroup", "4:memory:/docker/1\n2:cpu,cpuacct:/docker/1\n");

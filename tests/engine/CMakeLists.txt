@@ -1,1 +1,2 @@
-lite_test(engine SOURCES caches_test.cpp closed_steps_test.cpp watch_test.cpp LIBRARIES lite_compilers)
+lite_test(engine SOURCES caches_test.cpp closed_steps_test.cpp huge_pages_test.cpp watch_test.cpp
+  LIBRARIES lite_compilers)

@@ -30,7 +30,7 @@ public:
 private:
   LocalExecutor executor_for(const Invocation& call) {
     return {call,
-            {scheduler_, lasting_.counters, tells_of_no_memory},
+            {scheduler_, huge_pages_, lasting_.counters, tells_of_no_memory},
             [] { return JobSlots({}, nullptr); },
             scratch_,
             history_,
@@ -60,6 +60,7 @@ private:
   ScratchFolder scratch_{[this] { return lasting_.box.root() + "/tmp"; }};
   Invocation call_;
   Invocation bare_;
+  HugePages huge_pages_;
   Scheduler scheduler_{[] { return UINT64_MAX / 2; }};
   History history_;
   Trace trace_{"nvcc"};

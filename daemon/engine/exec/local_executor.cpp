@@ -32,12 +32,8 @@ Launch LocalExecutor::launch_for(const Step& step) {
   if (closed) {
     environment.set("PWD", "/proc/self/cwd"); // One name for every step's folder.
   }
-  // Only large free blocks go back to a host, so there each huge page has to be fetched anew.
-  static const bool huge_pages_pay = !reports_free_pages();
   if (const auto tunables = call_.environment.find("GLIBC_TUNABLES")) {
     environment.set("GLIBC_TUNABLES", *tunables);
-  } else if (call_.settings.huge_pages && huge_pages_pay) {
-    environment.set("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
   }
   for (const StepWord& variable : step.variables) {
     const std::size_t equals = variable.text.find('=');
@@ -67,7 +63,7 @@ bool LocalExecutor::lacked_memory(const ProcessResult& result) const {
                                  machine_.tells_of_no_memory(result.diagnostics.err));
 }
 
-ProcessResult LocalExecutor::attempt(const Step& step, const Launch& launch, const Demand& demand,
+ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Demand& demand,
                                      const std::stop_token& stop) {
   Supervision how{call_.surroundings.terminal,
                   step.locality != Locality::closed && step.locality != Locality::reference};
@@ -79,9 +75,16 @@ ProcessResult LocalExecutor::attempt(const Step& step, const Launch& launch, con
   if (static const GroupMemory group; group.dies_together()) {
     how.must_yield = [&] { return permit.is_newest_of_several() && group.nearly_full(); };
   }
+  const bool has_huge_pages = call_.settings.huge_pages &&
+                              !call_.environment.find("GLIBC_TUNABLES") &&
+                              machine_.huge_pages.attach_to(launch.environment);
   const double start = trace_.elapsed();
-  ProcessResult result = run_process(launch, how, stop);
+  ProcessResult result = run_process(std::move(launch), how, stop);
   const Cost& cost = result.cost;
+  // The kernel's time for the other kinds goes into searching for headers.
+  if (has_huge_pages && (step.locality == Locality::closed || step.locality == Locality::local)) {
+    machine_.huge_pages.note(result.kernel_seconds, cost.peak_bytes);
+  }
   if (lacked_memory(result)) {
     machine_.scheduler.raise_guesses(cost.peak_bytes);
   }

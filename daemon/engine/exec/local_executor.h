@@ -7,6 +7,7 @@
 #include "engine/schedule/history.h"
 #include "engine/schedule/scheduler.h"
 #include "engine/step/trace.h"
+#include "process/huge_pages.h"
 
 namespace nvcc_lite {
 
@@ -14,6 +15,7 @@ class LocalExecutor : public Executor {
 public:
   struct Machine {
     Scheduler& scheduler;
+    HugePages& huge_pages;
     PendingCounters& counters;
     // Whether a tool's own words say that it, or a program that it started, ran out of memory.
     bool (*tells_of_no_memory)(std::string_view err);
@@ -31,7 +33,7 @@ private:
   Launch launch_for(const Step& step);
   Demand demand_for(const Step& step, const Pace& pace, std::uint64_t input_bytes);
   bool lacked_memory(const ProcessResult& result) const;
-  ProcessResult attempt(const Step& step, const Launch& launch, const Demand& demand,
+  ProcessResult attempt(const Step& step, Launch launch, const Demand& demand,
                         const std::stop_token& stop);
 
   const Invocation& call_;

@@ -5,7 +5,6 @@
 
 #include <sched.h>
 
-#include <filesystem>
 #include <system_error>
 
 namespace nvcc_lite {
@@ -104,16 +103,6 @@ bool GroupMemory::nearly_full() const {
     const std::uint64_t used = word_after(folder + "/memory.stat", "anon").value_or(0) +
                                word_after(folder + "/memory.stat", "shmem").value_or(0);
     return used > word_in(folder + "/memory.max").value_or(UINT64_MAX) / 10 * 9;
-  });
-}
-
-bool reports_free_pages(const std::string& root) {
-  constexpr std::size_t reporting_bit = 5; // VIRTIO_BALLOON_F_REPORTING
-  std::error_code no_driver;
-  const std::filesystem::directory_iterator devices(root + "/sys/bus/virtio/drivers/virtio_balloon",
-                                                    no_driver);
-  return std::any_of(begin(devices), end(devices), [](const std::filesystem::path& device) {
-    return text_of(device / "features").find('1', reporting_bit) == reporting_bit;
   });
 }
 

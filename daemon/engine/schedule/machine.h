@@ -22,9 +22,6 @@ private:
   std::vector<std::string> limited_;
 };
 
-// Whether this is a virtual machine whose balloon device hands free pages back to its host.
-bool reports_free_pages(const std::string& root = "");
-
 std::uint64_t resident_bytes();
 
 // The processor's model and features: what -march=native resolves from.
