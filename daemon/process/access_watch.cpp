@@ -57,7 +57,7 @@ AccessWatch::AccessWatch() : log_(memory_file()) {
 }
 
 void AccessWatch::attach_to(Environment& environment) const {
-  static const EmbeddedLibrary library({watch_library, watch_library_end});
+  static const EmbeddedLibrary library({watch_library_begin, watch_library_end});
   const std::string others = environment.get("LD_PRELOAD");
   environment.set("LD_PRELOAD", library.path() + (others.empty() ? "" : ":") + others);
   environment.set(watch_log::variable, path_for_children(log_));

@@ -4,10 +4,10 @@
 #include "common/files.h"
 #include "process/launcher.h"
 
-// Makes `name` and `name_end` the bounds of the file's bytes.
+// Makes `name_begin` and `name_end` the bounds of the file's bytes.
 #define NVCC_LITE_EMBED(name, file)                                                                \
-  asm(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n" #name "_end:\n.popsection");       \
-  extern "C" [[gnu::visibility("hidden")]] const char name[], name##_end[]
+  asm(".pushsection .rodata\n" #name "_begin: .incbin \"" file "\"\n" #name "_end:\n.popsection"); \
+  extern "C" [[gnu::visibility("hidden")]] const char name##_begin[], name##_end[]
 
 namespace nvcc_lite {
 

@@ -16,7 +16,7 @@ constexpr std::uint64_t least_telling_bytes = 200 << 20;
 } // namespace
 
 bool HugePages::attach_to(Environment& environment) const {
-  static const EmbeddedLibrary library({huge_heaps_library, huge_heaps_library_end});
+  static const EmbeddedLibrary library({huge_heaps_library_begin, huge_heaps_library_end});
   const std::lock_guard lock(mutex_);
   if (seconds_lost_ > most_seconds_lost) {
     return false;
