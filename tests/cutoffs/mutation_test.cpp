@@ -89,8 +89,7 @@ Totals run_chain(std::uint32_t seed) {
 
   Totals totals;
   std::cout << "seed " << seed << ", " << flags << '\n';
-  for (std::uint32_t done = 0; done < count; ++done) {
-    const std::string edit = mutator.mutate();
+  const auto compare_after = [&](const std::string& edit) {
     write_unit();
     const Comparison result = compare_with_nvcc(box, flags);
     const CompileRecord record = box.last();
@@ -102,7 +101,16 @@ Totals run_chain(std::uint32_t seed) {
       ADD_FAILURE() << "The result differs from nvcc's:\n" << result.difference;
     }
     totals.add(record);
+  };
+  Mutator earlier = mutator;
+  for (std::uint32_t done = 0; done < count; ++done) {
+    if (mutator.compiles()) {
+      earlier = mutator;
+    }
+    compare_after(mutator.mutate());
   }
+  mutator = earlier;
+  compare_after("back to an earlier text");
   std::cout << "totals: mutations=" << totals.mutations << " differences=" << totals.differences
             << " whole=" << totals.whole << " text=" << totals.text
             << " fingerprint=" << totals.fingerprint << " ptx=" << totals.ptx
@@ -121,6 +129,7 @@ TEST_P(Mutations, GiveWhatNvccGives) {
   } else if (seed == default_seed && totals.mutations >= default_count) {
     // Agreement shows nothing unless the cut-offs fired. Another chain may give one of them no
     // turn, so tests/mutate asks this of its totals.
+    EXPECT_GT(totals.whole, 0);
     EXPECT_GT(totals.text, 0);
     EXPECT_GT(totals.fingerprint, 0);
     if (variant.positions == Positions::none) {
