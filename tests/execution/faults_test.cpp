@@ -62,6 +62,21 @@ TEST_F(RemoteFaults, AFrozenWorker) {
   expect_run_here_and_pause("no answer for 40 s");
 }
 
+TEST_F(RemoteFaults, AServiceThatDeliversOtherStepsIsNotPausedForOne) {
+  before_each_action("mkdir ${0%/*}/stuck && while [[ -e ${0%/*}/before ]]; do sleep 1; done");
+  write("late.c", "int late;\n");
+  must("{ nvcc-lite gcc -c late.c; echo $? >status; } &");
+  ASSERT_TRUE(eventually([&] { return exists(in_farm("stuck")); }));
+  for (int round = 0; round < 40 && !exists("status"); ++round) {
+    must("sleep 3");
+    write("other.c", "int other = " + std::to_string(round) + ";\n");
+    must("nvcc-lite gcc -c other.c");
+  }
+  EXPECT_TRUE(exists("late.o"));
+  expect_on_worker();
+  EXPECT_EQ(counters().get(Event::execution_failure), 0);
+}
+
 TEST_F(RemoteFaults, AnEvictedBlobIsSentAgain) {
   expect_on_worker();
   must("rm " + stored_copy_of("$(gcc -print-prog-name=cc1)"));
