@@ -14,7 +14,7 @@
 
 namespace nvcc_lite {
 
-inline constexpr std::string_view protocol_version = NVCC_LITE_VERSION "/3";
+inline constexpr std::string_view protocol_version = NVCC_LITE_VERSION "/4";
 inline constexpr std::size_t max_request_bytes = 16 << 20;
 inline constexpr std::size_t max_reply_bytes = std::size_t{3} << 30;
 

@@ -179,8 +179,6 @@ constexpr std::array rows{
                                 "Give kernel-free units to the host compiler"),
     row<&S::cutoffs, Switch>("cutoffs", "NVCC_LITE_CUTOFFS", project,
                              "Reuse the steps that an edit cannot have changed"),
-    row<&S::pruning, Switch>("pruning", "NVCC_LITE_PRUNING", project,
-                             "Compile only the declarations that a CUDA unit uses"),
     row<&S::always_fingerprint, Switch>("always_fingerprint", "NVCC_LITE_ALWAYS_FINGERPRINT",
                                         project,
                                         "Use the device fingerprint also where it saves no time"),

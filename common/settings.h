@@ -13,7 +13,6 @@ struct Settings {
   ArchChoice archs;
   bool host_route = true;
   bool cutoffs = true;
-  bool pruning = true;
   bool always_fingerprint = false;
   double verify = 0; // Share of compiles, 0 to 1.
   bool disable = false;
@@ -53,10 +52,10 @@ struct Settings {
   std::string log_file;
 
   static auto fields(auto& s) {
-    return std::tie(s.archs, s.host_route, s.cutoffs, s.pruning, s.always_fingerprint, s.verify,
-                    s.disable, s.base_dir, s.hash_dir, s.hash_random_seed, s.prefix_command,
-                    s.cache_dir, s.max_size, s.max_files, s.compression_level, s.read_only,
-                    s.recache, s.direct_mode, s.stats, s.key_namespace, s.extra_files, s.umask,
+    return std::tie(s.archs, s.host_route, s.cutoffs, s.always_fingerprint, s.verify, s.disable,
+                    s.base_dir, s.hash_dir, s.hash_random_seed, s.prefix_command, s.cache_dir,
+                    s.max_size, s.max_files, s.compression_level, s.read_only, s.recache,
+                    s.direct_mode, s.stats, s.key_namespace, s.extra_files, s.umask,
                     s.remote_storage, s.remote_read_only, s.libexec_dirs, s.launcher_dir,
                     s.execution, s.remote_policy, s.jobs, s.max_memory, s.idle_timeout,
                     s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);

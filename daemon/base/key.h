@@ -17,7 +17,7 @@ struct KeyField {
 class Key {
 public:
   // Raise this when a stored value changes its shape or meaning: older entries then miss.
-  static constexpr std::string_view scheme = "3";
+  static constexpr std::string_view scheme = "4";
 
   explicit Key(std::string_view kind) { add(kind, scheme); }
 

@@ -60,7 +60,6 @@ Result<Findings> examine_nvcc(const Workshop& shop) {
       {"host compiler", Level::ok, toolkit.host.tool.path + ", " + toolkit.host.version},
       fast_path("reuse after comments and moved lines", settings.cutoffs, "NVCC_LITE_CUTOFFS",
                 abilities.ignores_layout),
-      fast_path("pruning", settings.pruning, "NVCC_LITE_PRUNING", abilities.ignores_layout),
       fast_path("the device fingerprint", settings.cutoffs, "NVCC_LITE_CUTOFFS",
                 fingerprint_works(shop, toolkit, plan)),
       fast_path("the kernel-free route", settings.host_route, "NVCC_LITE_HOST_ROUTE", true)};

@@ -4,20 +4,6 @@
 #include "source/preprocessed.h"
 
 namespace nvcc_lite {
-namespace {
-
-// Pinning would hide an assert's place from the IR.
-std::string with_assert_place(const TextLine& line, const std::string& file) {
-  if (!contains(line.text, assert_place)) {
-    return std::string(trim(line.text));
-  }
-  const std::string escaped = replace_all(replace_all(file, "\\", "\\\\"), "\"", "\\\"");
-  return replace_all(trim(line.text), assert_place,
-                     ", \"" + escaped + "\", " + std::to_string(line.number) + ", ");
-}
-
-} // namespace
-
 std::string pin_lines(std::string_view text) {
   std::string pinned;
   pinned.reserve(text.size() + text.size() / 2);
@@ -36,7 +22,15 @@ std::string pin_lines(std::string_view text) {
         pinned.append(place).append(line->enters ? " 1" : leaves ? " 2" : "").append(ending);
       }
     } else if (line->kind == TextLine::Kind::tokens) {
-      pinned.append(marker).append(with_assert_place(*line, reader.file())).push_back('\n');
+      // Pinning would hide an assert's place from the IR.
+      if (contains(line->text, assert_place)) {
+        const std::string name =
+            replace_all(replace_all(reader.file(), "\\", "\\\\"), "\"", "\\\"");
+        pinned += "# " + std::to_string(line->number) + " \"" + name + "\"\n";
+      } else {
+        pinned += marker;
+      }
+      pinned.append(trim(line->text)).push_back('\n');
     }
   }
   return pinned;

@@ -11,7 +11,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/nvcc-lite
         with:
-          tarball: https://example.com/nvcc-lite-0.1.0-linux-x86_64.tar.gz
+          tarball: https://example.com/nvcc-lite-0.2.0-linux-x86_64.tar.gz
           sha256: ${{ vars.NVCC_LITE_SHA256 }}
           key: release
           remote-storage: ${{ secrets.NVCC_LITE_REMOTE_STORAGE }}

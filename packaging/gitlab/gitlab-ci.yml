@@ -3,7 +3,7 @@
 build:
   image: nvidia/cuda:13.0.0-devel-ubuntu24.04
   variables:
-    TARBALL: https://example.com/nvcc-lite-0.1.0-linux-x86_64.tar.gz
+    TARBALL: https://example.com/nvcc-lite-0.2.0-linux-x86_64.tar.gz
     # GitLab can only keep folders below the checkout, whose path differs between runners.
     NVCC_LITE_DIR: $CI_PROJECT_DIR/.nvcc-lite-cache
     NVCC_LITE_BASE_DIR: $CI_PROJECT_DIR

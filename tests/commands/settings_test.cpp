@@ -53,7 +53,7 @@ TEST_F(Configuration, OnlyTheNearestProjectFileCounts) {
 }
 
 TEST_F(Configuration, AProjectFileChoosesOnlyHowToCompile) {
-  std::string text = "archs = 86\nhost_route = no\ncutoffs = no\npruning = no\n"
+  std::string text = "archs = 86\nhost_route = no\ncutoffs = no\n"
                      "always_fingerprint = yes\nverify = 5%\ndisable = yes\n";
   const auto allowed = static_cast<std::size_t>(std::ranges::count(text, '\n'));
   for (const SettingRow& row : setting_rows().subspan(allowed)) {

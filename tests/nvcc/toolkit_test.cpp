@@ -31,7 +31,6 @@ TEST_F(Toolkit, CachesEditsAndTrimsLikeNvcc) {
   const Ran doctor = box.run("nvcc-lite doctor " + testing::quoted(nvcc));
   EXPECT_THAT(doctor.out, HasSubstr("comments and moved lines is on"));
   EXPECT_THAT(doctor.out, HasSubstr("fingerprint is on"));
-  EXPECT_THAT(doctor.out, HasSubstr("pruning is on"));
 }
 
 TEST_F(Toolkit, ReplaysDiagnosticsAndLinksDeviceCode) {

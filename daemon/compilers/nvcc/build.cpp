@@ -9,66 +9,11 @@
 #include <unordered_set>
 
 namespace nvcc_lite {
-namespace {
-
-// The toolkit's headers are silent by default. Under -Wextra, for one, some are not.
-bool asks_for_warnings(const HostFlags& flags) {
-  return std::ranges::any_of(flags, [](const HostFlag& flag) {
-    return starts_with_any(flag.name, {"-W", "-pedantic"}) && flag.name != "-Werror" &&
-           !starts_with_any(flag.name, {"-Wno-", "-Wa,", "-Wl,", "-Wp,"});
-  });
-}
-
-bool emits_unused_statics(const HostFlags& flags) {
-  return !is_optimised(flags) || has_flag(flags, {"-fno-toplevel-reorder"});
-}
-
-bool warns_of_unused_functions(const HostFlags& flags) {
-  bool warns = false;
-  for (const HostFlag& flag : flags) {
-    warns = flag.name != "-Wno-unused-function" &&
-            (warns || (flag.name.starts_with("-W") && may_name_unused_warnings(flag.name) &&
-                       (!flag.name.starts_with("-Wno-") || flag.name.starts_with("-Wno-error="))));
-  }
-  return warns;
-}
-
-} // namespace
-
 Build::Build(const Workshop& shop, const ResultCache& results, Plan plan, Toolkit toolkit,
              const Abilities& abilities)
     : shop_(shop), results_(results), plan_(std::move(plan)), toolkit_(std::move(toolkit)),
       abilities_(abilities), unit_{shop, plan_, toolkit_, results.command().paths(),
                                    abilities.ignores_layout && shop.use.call.settings.cutoffs} {}
-
-std::optional<PruningRules> Build::rules_for(Side side) const {
-  // Debug information for the device, LTO's IR and these flags hold code that nothing uses.
-  const bool keeps_all = plan_.keeps_unused_device_code() || plan_.writes_ir() ||
-                         (plan_.host && has_flag(plan_.host->compile.flags,
-                                                 {"-fkeep-", "-fno-eliminate-unused", "-femit-",
-                                                  "-fno-implicit", "-fopenacc"}));
-  if (!shop_.use.call.settings.pruning || !abilities_.ignores_layout || keeps_all) {
-    return std::nullopt;
-  }
-  const bool asks_for_more =
-      std::ranges::any_of(plan_.devices[0].cicc.arguments, [](const std::string& word) {
-        return starts_with_any(word, {"--diag_warn", "--diag_error"});
-      });
-  if (side == Side::device) {
-    return PruningRules{.side = side,
-                        .checks_toolkit = asks_for_more,
-                        .emits_local_statics = plan_.is_device_linked(),
-                        .warns_of_statics = asks_for_more,
-                        .blinds_defaults = plan_.host.has_value()};
-  }
-  const HostFlags& flags = plan_.host->compile.flags;
-  return PruningRules{.side = side,
-                      .used = runtime_.identifiers,
-                      .checks_toolkit = asks_for_more || asks_for_warnings(flags),
-                      .emits_unused_statics = emits_unused_statics(flags),
-                      .warns_of_statics = asks_for_more || warns_of_unused_functions(flags),
-                      .warns_of_shadows = has_flag(flags, {"-Wshadow", "-Werror=shadow"})};
-}
 
 // The rest of the unit waits for its passes, and is at least as long as its slowest arch.
 Pace Build::preprocessing_pace() const {
@@ -78,8 +23,7 @@ Pace Build::preprocessing_pace() const {
 
 DevicePasses& Build::devices() {
   if (!devices_) {
-    devices_ = std::make_unique<DevicePasses>(unit_, results_, rules_for(Side::device),
-                                              preprocessing_pace());
+    devices_ = std::make_unique<DevicePasses>(unit_, results_, std::nullopt, preprocessing_pace());
   }
   return *devices_;
 }
@@ -126,9 +70,8 @@ Status Build::prepare_host_pass() {
     TRY_LET(runtime, find_runtime_headers(unit_));
     runtime_ = std::move(runtime);
   }
-  host_pass_ =
-      std::make_unique<Pass>(unit_, results_, plan_.host ? plan_.host->pass : *plan_.listing_pass,
-                             "", plan_.host ? rules_for(Side::host) : std::nullopt);
+  host_pass_ = std::make_unique<Pass>(
+      unit_, results_, plan_.host ? plan_.host->pass : *plan_.listing_pass, "", std::nullopt);
   TRY(host_pass_->prepare(preprocessing_pace().before(unit_.seconds_of(StepKind::cudafe, 15))));
   note_changed_declarations(shop_, host_pass_->kept());
   return note_passes();

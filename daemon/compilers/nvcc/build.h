@@ -25,7 +25,6 @@ private:
   // Nothing, where the unit has to be built again with a module id of its own.
   using Attempt = Result<std::optional<std::string>>;
 
-  std::optional<PruningRules> rules_for(Side side) const;
   Pace preprocessing_pace() const;
   Result<std::vector<Pass*>> passes() const;
   Status note_passes();

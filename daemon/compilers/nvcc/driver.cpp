@@ -38,8 +38,7 @@ public:
     keyed.variant.add("archs", targets_.text())
         .add_switch("trimming", settings.archs.trims())
         .add_switch("host_route", settings.host_route)
-        .add_switch("cutoffs", settings.cutoffs)
-        .add_switch("pruning", settings.pruning);
+        .add_switch("cutoffs", settings.cutoffs);
     return keyed;
   }
 

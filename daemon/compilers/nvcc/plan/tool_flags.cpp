@@ -24,7 +24,7 @@ const AllowList& allow_list(DeviceTool tool) {
     version-ident no-version-ident ftz= prec_div= prec_sqrt= fmad= fast-math gen_div_approx_ftz
     maxreg= O0 O1 O2 O3 Ofast-compile= extra-device-vectorization kernel-params-are-restrict
     split-compile= split-compile-extended= jump-table-density= max_cost_constexpr_call=
-    max_depth_constexpr_call= no-device-int128)"),
+    max_depth_constexpr_call= no-device-int128 simt-only)"),
                                    split(R"(
     g debug_mode generate-line-info inline-info lto olto= gen-opt-lto emit-optix-ir)")};
   static const AllowList ptxas{split(R"(

@@ -1,7 +1,6 @@
 #include "compilers/nvcc/unit/self_check.h"
 
 #include "compilers/shared/step_kinds.h"
-#include "source/pruning.h"
 
 #include <fmt/core.h>
 
@@ -81,11 +80,7 @@ Result<Abilities> find_abilities(const Workshop& shop, const Toolkit& toolkit, c
           }));
   TRY_LET(ignores_layout, passes_self_check(shop, toolkit, "layout", [&]() -> Result<bool> {
             TRY_LET(before, whole ? *whole : ptx_of(sample_unit, {}));
-            const Program program(TokenText::read(sample_unit).value(),
-                                  [](std::string_view) { return Origin::user; });
-            TRY_LET(after, ptx_of(replace_all(prune(program, {Side::device}).text, " \"sample",
-                                              "70 \"far/sample"),
-                                  {}));
+            TRY_LET(after, ptx_of(replace_all(sample_unit, " \"sample", "70 \"far/sample"), {}));
             return before == after && contains(before, ".entry");
           }));
   return Abilities{takes_seed, ignores_layout};
