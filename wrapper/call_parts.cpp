@@ -1,6 +1,6 @@
 #include "wrapper/call_parts.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <sys/wait.h>
 

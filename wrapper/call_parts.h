@@ -1,7 +1,7 @@
 // Runs a call that links its sources, or names several, as one cached compile for each source.
 #pragma once
 
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
 
 #include <functional>
 

@@ -1,8 +1,10 @@
 #include "wrapper/client.h"
 
-#include "common/files.h"
-#include "common/make_jobs.h"
-#include "common/paths.h"
+#include "common/protocol/address.h"
+#include "common/util/cache_layout.h"
+#include "common/util/files.h"
+#include "common/util/make_jobs.h"
+#include "common/util/paths.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -7,7 +7,7 @@
 //      until the daemon accepts them, so no one polls.
 #pragma once
 
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
 
 namespace nvcc_lite {
 

@@ -1,6 +1,6 @@
 #include "wrapper/commands.h"
 
-#include "common/programs.h"
+#include "common/util/programs.h"
 #include "wrapper/commands/config_command.h"
 #include "wrapper/commands/daemon_commands.h"
 #include "wrapper/commands/doctor.h"

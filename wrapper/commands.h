@@ -1,7 +1,7 @@
 // The command line of nvcc-lite's own commands.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 
 namespace nvcc_lite {
 

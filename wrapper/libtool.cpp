@@ -1,6 +1,6 @@
 #include "wrapper/libtool.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 namespace nvcc_lite {
 namespace {

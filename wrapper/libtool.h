@@ -2,7 +2,7 @@
 // spells some flags in nvcc's way, and gcc would then build no shared library.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 namespace nvcc_lite {
 

@@ -1,6 +1,6 @@
 // The entry point: decides from its name and first argument what nvcc-lite was called as.
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 #include "wrapper/ccache/command_line.h"
 #include "wrapper/commands.h"
 #include "wrapper/commands/launch.h"

@@ -1,7 +1,8 @@
 #include "wrapper/preloading.h"
 
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/protocol/address.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 #include "wrapper/preload/hand_over.h"
 
 #include <filesystem>

@@ -1,8 +1,8 @@
 // The variables under which every compiler that a program starts is handed to the shim.
 #pragma once
 
-#include "common/environment.h"
-#include "common/settings.h"
+#include "common/settings/settings.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite {
 

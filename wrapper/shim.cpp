@@ -1,8 +1,8 @@
 #include "wrapper/shim.h"
 
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 #include "wrapper/call_parts.h"
 #include "wrapper/client.h"
 #include "wrapper/preload/hand_over.h"

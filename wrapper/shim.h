@@ -1,7 +1,7 @@
 // A compiler call: forward it to the daemon, else run the compiler.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 
 namespace nvcc_lite {
 

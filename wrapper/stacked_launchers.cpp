@@ -1,6 +1,6 @@
 #include "wrapper/stacked_launchers.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 // Builds put launchers in more places than one. These functions leave a single one in charge.
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite {
 

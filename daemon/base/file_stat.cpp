@@ -1,6 +1,6 @@
 #include "base/file_stat.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

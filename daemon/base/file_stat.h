@@ -1,7 +1,7 @@
 // What the file system says of a path, and the clock that stamps its files.
 #pragma once
 
-#include "common/unique_fd.h"
+#include "common/util/unique_fd.h"
 
 #include <sys/stat.h>
 

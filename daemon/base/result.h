@@ -2,7 +2,7 @@
 // by another attempt. Only cancellation and broken assumptions are thrown.
 #pragma once
 
-#include "common/record.h"
+#include "common/stats/record.h"
 
 #include <exception>
 #include <variant>

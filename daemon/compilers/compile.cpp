@@ -1,6 +1,6 @@
 #include "compilers/compile.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "compilers/host/driver.h"
 #include "compilers/nvcc/driver.h"
 #include "compilers/shared/identify.h"

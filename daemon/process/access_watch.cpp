@@ -1,8 +1,8 @@
 #include "process/access_watch.h"
 
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 #include "process/embedded_library.h"
 #include "process/watch_log.h"
 

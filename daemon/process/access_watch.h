@@ -4,7 +4,7 @@
 // the account incomplete, and then nothing is concluded from it.
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 #include "process/accesses.h"
 
 namespace nvcc_lite {

@@ -1,6 +1,6 @@
 #include "process/accesses.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 namespace nvcc_lite {
 

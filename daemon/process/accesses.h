@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file_stat.h"
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <map>
 #include <tuple>

@@ -1,7 +1,7 @@
 // A library for LD_PRELOAD that is part of the daemon's own file, and reaches tools through /proc.
 #pragma once
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "process/launcher.h"
 
 // Makes `name_begin` and `name_end` the bounds of the file's bytes.

@@ -4,7 +4,7 @@
 // has taken the large free blocks back. Only the kernel's time shows that.
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 
 #include <cstdint>
 #include <mutex>

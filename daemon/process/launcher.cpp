@@ -1,6 +1,6 @@
 #include "process/launcher.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 // Boost 1.81's Process v2 uses these without including them.
 #include <boost/optional.hpp>

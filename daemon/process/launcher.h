@@ -1,8 +1,8 @@
 // Starts a program in a process group of its own. Every child of the daemon starts here.
 #pragma once
 
-#include "common/surroundings.h"
-#include "common/unique_fd.h"
+#include "common/protocol/surroundings.h"
+#include "common/util/unique_fd.h"
 
 #include <sys/types.h>
 

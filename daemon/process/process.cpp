@@ -1,6 +1,6 @@
 #include "process/process.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "process/access_watch.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "server/bookkeeper.h"
 
-#include "common/files.h"
-#include "common/journal.h"
+#include "common/stats/journal.h"
+#include "common/util/files.h"
 
 #include <spdlog/spdlog.h>
 

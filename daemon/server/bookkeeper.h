@@ -1,7 +1,8 @@
 // Writes the counters, the journal and the cache's size to disk, off the path of any reply.
 #pragma once
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
+#include "common/util/cache_layout.h"
 #include "server/workplace.h"
 
 #include <thread>

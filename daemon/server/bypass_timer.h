@@ -1,8 +1,8 @@
 // Holds back the record of a bypassed call until its process, by then the compiler, has ended.
 #pragma once
 
-#include "common/record.h"
-#include "common/unique_fd.h"
+#include "common/stats/record.h"
+#include "common/util/unique_fd.h"
 
 #include <sys/types.h>
 

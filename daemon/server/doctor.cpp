@@ -1,5 +1,6 @@
 #include "server/doctor.h"
 
+#include "common/util/cache_layout.h"
 #include "engine/schedule/machine.h"
 #include "engine/schedule/task_scope.h"
 

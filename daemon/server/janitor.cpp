@@ -1,8 +1,9 @@
 #include "server/janitor.h"
 
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/protocol.h"
+#include "common/protocol/address.h"
+#include "common/protocol/protocol.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>

@@ -5,7 +5,7 @@
 // that it was told of. If both are killed, the next daemon finds those folders unlocked.
 #pragma once
 
-#include "common/unique_fd.h"
+#include "common/util/unique_fd.h"
 
 #include <map>
 #include <mutex>

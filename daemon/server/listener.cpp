@@ -1,7 +1,7 @@
 #include "server/listener.h"
 
-#include "common/codec.h"
-#include "common/files.h"
+#include "common/util/codec.h"
+#include "common/util/files.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>

@@ -1,5 +1,6 @@
 // The daemon's entry point. Only the shim starts it: nvcc-lited CACHE_DIR SOCKET LOCK PROGRAM.
 // PROGRAM is the file that was started, which in the tarball is not this executable.
+#include "common/util/cache_layout.h"
 #include "compilers/nvcc/plan/gpus.h"
 #include "server/listener.h"
 

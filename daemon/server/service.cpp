@@ -1,6 +1,7 @@
 #include "server/service.h"
 
-#include "common/programs.h"
+#include "common/util/cache_layout.h"
+#include "common/util/programs.h"
 #include "compilers/compile.h"
 #include "compilers/shared/forwarder.h"
 #include "engine/results/last_compile.h"

@@ -1,7 +1,7 @@
 // Answers requests, from any number of threads.
 #pragma once
 
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
 #include "server/bookkeeper.h"
 #include "server/bypass_timer.h"
 #include "server/janitor.h"

@@ -1,6 +1,7 @@
 // Everything that lasts for one call, put together from what the daemon shares.
 #pragma once
 
+#include "common/util/cache_layout.h"
 #include "compilers/shared/driver.h"
 #include "engine/exec/local_executor.h"
 #include "engine/remote/choosing_executor.h"

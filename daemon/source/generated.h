@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "common/text.h"
+#include "common/util/text.h"
 
 namespace nvcc_lite {
 

@@ -4,7 +4,7 @@
 // backslash at the end of a line is a token of its own, also where it would join two words.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <array>
 #include <cstdint>

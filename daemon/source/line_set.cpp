@@ -1,6 +1,6 @@
 #include "source/line_set.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 #include <map>
 #include <set>

@@ -1,7 +1,7 @@
 // Some lines of some files, and whether a compiler's diagnostics point at one of them.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <cstdint>
 #include <tuple>

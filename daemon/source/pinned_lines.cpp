@@ -1,6 +1,6 @@
 #include "source/pinned_lines.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "source/preprocessed.h"
 
 namespace nvcc_lite {

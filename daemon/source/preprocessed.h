@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <optional>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "source/program.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 #include <numeric>
 

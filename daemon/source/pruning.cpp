@@ -1,6 +1,6 @@
 #include "source/pruning.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "source/blinding.h"
 #include "source/instance_order.h"
 #include "source/needs.h"

@@ -1,7 +1,7 @@
 // Makes PTX that links like another, and does nothing but trap.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 namespace nvcc_lite {
 

@@ -2,8 +2,8 @@
 // reads as a miss.
 #pragma once
 
-#include "common/codec.h"
-#include "common/settings.h"
+#include "common/settings/settings.h"
+#include "common/util/codec.h"
 #include "store/local_store.h"
 #include "store/remote.h"
 

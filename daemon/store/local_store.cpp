@@ -1,6 +1,6 @@
 #include "store/local_store.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "store/entry.h"
 
 #include <dirent.h>

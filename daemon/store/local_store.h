@@ -12,8 +12,9 @@
 #pragma once
 
 #include "base/digest.h"
-#include "common/counters.h"
-#include "common/paths.h"
+#include "common/stats/counters.h"
+#include "common/util/cache_layout.h"
+#include "common/util/paths.h"
 
 #include <atomic>
 #include <chrono>

@@ -4,11 +4,11 @@
 //   root.so     see root.cpp                 parts/  the step's inputs in pieces, each packed
 //   root/       the caller's files           result  the only output: an Outcome, packed
 //
-// A packed file is one zstd frame. Values are encoded as in common/codec.h.
+// A packed file is one zstd frame. Values are encoded as in common/util/codec.h.
 #pragma once
 
-#include "common/codec.h"
-#include "common/text.h"
+#include "common/util/codec.h"
+#include "common/util/text.h"
 
 #include <zstd.h>
 

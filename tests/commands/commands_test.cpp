@@ -1,6 +1,6 @@
 // The commands: on a journal written here, where the figures must be exact, and on real compiles.
-#include "common/files.h"
-#include "common/journal.h"
+#include "common/stats/journal.h"
+#include "common/util/files.h"
 #include "tests/support/sandbox.h"
 #include "wrapper/commands/format.h"
 

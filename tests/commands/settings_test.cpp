@@ -1,6 +1,6 @@
 // Where settings come from, how their files are read, and `nvcc-lite config`.
-#include "common/config.h"
-#include "common/files.h"
+#include "common/settings/config.h"
+#include "common/util/files.h"
 #include "tests/support/sandbox.h"
 
 namespace nvcc_lite::testing {
@@ -54,7 +54,8 @@ TEST_F(Configuration, OnlyTheNearestProjectFileCounts) {
 
 TEST_F(Configuration, AProjectFileChoosesOnlyHowToCompile) {
   std::string text = "archs = 86\nhost_route = no\ncutoffs = no\n"
-                     "always_fingerprint = yes\nverify = 5%\ndisable = yes\n";
+                     "shortcuts_off = all\nalways_fingerprint = yes\nalways_park = yes\nverify = "
+                     "5%\ndisable = yes\n";
   const auto allowed = static_cast<std::size_t>(std::ranges::count(text, '\n'));
   for (const SettingRow& row : setting_rows().subspan(allowed)) {
     text.append(row.key).append(" = /chosen/by/the/checkout\n");

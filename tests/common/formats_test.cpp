@@ -1,7 +1,7 @@
 // What is read from outside: values as users write them, the codec, messages and entries.
-#include "common/codec.h"
-#include "common/files.h"
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
+#include "common/util/codec.h"
+#include "common/util/files.h"
 #include "store/entry.h"
 
 #include <gmock/gmock.h>

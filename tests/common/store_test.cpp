@@ -1,6 +1,7 @@
 // What is kept in the cache folder: counters, the journal, and entries with their eviction.
-#include "common/files.h"
-#include "common/journal.h"
+#include "common/stats/journal.h"
+#include "common/util/cache_layout.h"
+#include "common/util/files.h"
 #include "store/cache.h"
 #include "store/entry.h"
 #include "tests/support/sandbox.h"

@@ -1,7 +1,7 @@
 // A small CUDA unit with a header, and a seeded series of edits to it.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <cstdint>
 #include <random>

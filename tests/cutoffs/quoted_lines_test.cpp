@@ -1,5 +1,5 @@
 // Which edits to a file can change the warnings that quote it.
-#include "common/text.h"
+#include "common/util/text.h"
 #include "engine/results/quoted_lines.h"
 
 #include <gtest/gtest.h>

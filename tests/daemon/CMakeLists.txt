@@ -1,8 +1,8 @@
 # The same shim under another version number. Its objects take the place of lite_common's.
 add_executable(other-version-shim
   ${PROJECT_SOURCE_DIR}/wrapper/main.cpp
-  ${PROJECT_SOURCE_DIR}/common/paths.cpp
-  ${PROJECT_SOURCE_DIR}/common/protocol.cpp)
+  ${PROJECT_SOURCE_DIR}/common/protocol/address.cpp
+  ${PROJECT_SOURCE_DIR}/common/protocol/protocol.cpp)
 target_compile_options(other-version-shim PRIVATE -O0 -UNVCC_LITE_VERSION [[-DNVCC_LITE_VERSION="0.0.0"]])
 target_link_libraries(other-version-shim PRIVATE lite_ccache lite_wrapper)
 set_target_properties(other-version-shim PROPERTIES OUTPUT_NAME nvcc-lite EXPORT_COMPILE_COMMANDS OFF

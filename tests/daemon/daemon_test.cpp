@@ -1,5 +1,5 @@
 // The daemon's life, its scheduling and single faults, with the real compilers.
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
 #include "engine/schedule/machine.h"
 #include "tests/daemon/rig.h"
 

@@ -1,7 +1,7 @@
 // A sandbox with the means to hold a step, run a command in the background and find the daemon.
 #pragma once
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "tests/support/sandbox.h"
 
 #include <csignal>

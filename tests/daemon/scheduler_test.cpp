@@ -3,7 +3,7 @@
 #include "engine/schedule/machine.h"
 #include "engine/schedule/scheduler.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "tests/support/sandbox.h"
 
 #include <fcntl.h>

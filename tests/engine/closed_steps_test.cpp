@@ -1,6 +1,6 @@
 // Builds a real unit, and runs each closed step once more: watched, in an empty folder, and with
 // no variables but its own.
-#include "common/programs.h"
+#include "common/util/programs.h"
 #include "compilers/compile.h"
 #include "compilers/shared/failures.h"
 #include "compilers/shared/forwarder.h"

@@ -1,5 +1,5 @@
 // What steps give on a worker is what they give here.
-#include "common/files.h"
+#include "common/util/files.h"
 #include "tests/execution/farm.h"
 
 #include <fcntl.h>

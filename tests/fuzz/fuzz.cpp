@@ -2,7 +2,7 @@
 //
 // A parser may refuse. It may not crash, hang, throw anything but its documented error, or accept
 // something that breaks what its callers rely on.
-#include "common/files.h"
+#include "common/util/files.h"
 #include "compilers/host/command.h"
 #include "compilers/nvcc/args/command.h"
 #include "compilers/nvcc/plan/plan_reader.h"

@@ -1,6 +1,6 @@
 #include "tests/nvcc/comparison.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 namespace nvcc_lite::testing {
 namespace {

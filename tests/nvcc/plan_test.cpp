@@ -1,5 +1,5 @@
 // The option tables, the plan reader and trimming, with no process.
-#include "common/files.h"
+#include "common/util/files.h"
 #include "compilers/nvcc/args/options.h"
 #include "compilers/nvcc/plan/plan_reader.h"
 #include "compilers/nvcc/plan/trimming.h"

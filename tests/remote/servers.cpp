@@ -1,6 +1,6 @@
 #include "tests/remote/servers.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <netinet/in.h>
 #include <sys/prctl.h>

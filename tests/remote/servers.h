@@ -2,7 +2,7 @@
 // for the faults that those cannot show.
 #pragma once
 
-#include "common/unique_fd.h"
+#include "common/util/unique_fd.h"
 #include "tests/support/sandbox.h"
 
 #include <thread>

@@ -1,5 +1,5 @@
 // How remote_storage is read and shown.
-#include "common/remote_helper.h"
+#include "common/settings/remote_helper.h"
 #include "tests/remote/servers.h"
 
 #include <random>

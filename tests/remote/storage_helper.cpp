@@ -1,7 +1,7 @@
 // A storage helper that keeps its entries in the folder FOLDER of the URL test://[HOST]FOLDER.
 // It appends its startup parameters to FOLDER.log. The attribute @fault=NAME makes it misbehave.
-#include "common/environment.h"
-#include "common/files.h"
+#include "common/util/environment.h"
+#include "common/util/files.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>

@@ -1,7 +1,7 @@
 #include "tests/support/sandbox.h"
 
-#include "common/files.h"
-#include "common/journal.h"
+#include "common/stats/journal.h"
+#include "common/util/files.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,9 +1,10 @@
 // A folder with its own home, cache and daemon, in which a test runs shell commands as a user.
 #pragma once
 
-#include "common/counters.h"
-#include "common/environment.h"
-#include "common/paths.h"
+#include "common/stats/counters.h"
+#include "common/util/cache_layout.h"
+#include "common/util/environment.h"
+#include "common/util/paths.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

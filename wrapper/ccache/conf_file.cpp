@@ -1,8 +1,8 @@
 #include "wrapper/ccache/conf_file.h"
 
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/remote_url.h"
+#include "common/settings/remote_url.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 
 #include <sys/stat.h>
 

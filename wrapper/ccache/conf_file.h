@@ -7,8 +7,8 @@
 // after the key belong to the value.
 #pragma once
 
-#include "common/config_file.h"
-#include "common/environment.h"
+#include "common/settings/config_file.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite::ccache {
 

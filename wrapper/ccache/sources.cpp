@@ -1,6 +1,6 @@
 #include "wrapper/ccache/sources.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "wrapper/ccache/conf_file.h"
 #include "wrapper/ccache/options.h"
 

@@ -4,8 +4,8 @@
 // working folder, the cache's ccache.conf, the system's. CCACHE_CONFIGPATH replaces all the files.
 #pragma once
 
-#include "common/config_file.h"
-#include "common/environment.h"
+#include "common/settings/config_file.h"
+#include "common/util/environment.h"
 
 #include <map>
 

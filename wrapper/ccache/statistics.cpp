@@ -1,6 +1,7 @@
 #include "wrapper/ccache/statistics.h"
 
-#include "common/paths.h"
+#include "common/util/cache_layout.h"
+#include "common/util/paths.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

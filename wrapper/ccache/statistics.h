@@ -1,7 +1,7 @@
 // The native counters under ccache's names, and in the layouts that scripts parse.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 #include "wrapper/ccache/sources.h"
 #include "wrapper/commands/cache_admin.h"
 

@@ -1,7 +1,7 @@
 #include "wrapper/ccache/translation.h"
 
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 #include "wrapper/ccache/conf_file.h"
 #include "wrapper/ccache/options.h"
 #include "wrapper/sccache/translation.h"

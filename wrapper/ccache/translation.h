@@ -1,7 +1,7 @@
 // Turns ccache's settings into native ones, which nvcc-lite's own sources then override.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 #include "wrapper/ccache/sources.h"
 
 namespace nvcc_lite::ccache {

@@ -1,7 +1,7 @@
 // One build, picked out of the journal, and the sums that the report shows of it.
 #pragma once
 
-#include "common/record.h"
+#include "common/stats/record.h"
 
 namespace nvcc_lite {
 

@@ -1,7 +1,8 @@
 #include "wrapper/commands/cache_admin.h"
 
-#include "common/files.h"
-#include "common/journal.h"
+#include "common/stats/journal.h"
+#include "common/util/cache_layout.h"
+#include "common/util/files.h"
 #include "wrapper/client.h"
 
 #include <sys/stat.h>

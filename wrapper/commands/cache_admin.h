@@ -1,8 +1,8 @@
 // Reading and tidying the cache, for nvcc-lite's own commands and for ccache's.
 #pragma once
 
-#include "common/counters.h"
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
+#include "common/stats/counters.h"
 
 namespace nvcc_lite {
 

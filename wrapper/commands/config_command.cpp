@@ -1,7 +1,7 @@
 #include "wrapper/commands/config_command.h"
 
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/commands/json_views.h"
 #include "wrapper/shim.h"

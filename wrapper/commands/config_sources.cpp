@@ -1,6 +1,6 @@
 #include "wrapper/commands/config_sources.h"
 
-#include "common/programs.h"
+#include "common/util/programs.h"
 #include "wrapper/shim.h"
 
 namespace nvcc_lite {

@@ -1,7 +1,7 @@
 // The configuration as the commands load it.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 
 namespace nvcc_lite {
 

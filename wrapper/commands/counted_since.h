@@ -1,7 +1,7 @@
 // What has been counted since an earlier reading of the counters.
 #pragma once
 
-#include "common/counters.h"
+#include "common/stats/counters.h"
 
 namespace nvcc_lite {
 

@@ -1,6 +1,7 @@
 #include "wrapper/commands/daemon_commands.h"
 
-#include "common/paths.h"
+#include "common/util/cache_layout.h"
+#include "common/util/paths.h"
 #include "wrapper/client.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/shim.h"

@@ -1,7 +1,7 @@
 // The daemon's answers to `status`, `explain --keys` and `doctor`, as values.
 #pragma once
 
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
 #include "wrapper/commands/format.h"
 
 namespace nvcc_lite {

@@ -1,8 +1,10 @@
 #include "wrapper/commands/doctor.h"
 
-#include "common/journal.h"
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/protocol/address.h"
+#include "common/stats/journal.h"
+#include "common/util/cache_layout.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 #include "wrapper/client.h"
 #include "wrapper/commands/daemon_replies.h"
 #include "wrapper/commands/format.h"

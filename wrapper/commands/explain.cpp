@@ -1,6 +1,6 @@
 #include "wrapper/commands/explain.h"
 
-#include "common/journal.h"
+#include "common/stats/journal.h"
 #include "wrapper/commands/build.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/daemon_replies.h"
@@ -204,13 +204,7 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   const std::string unchanged = steps_from(call, StepSource::fingerprint);
   add("Reused", unchanged.empty() ? "" : unchanged + ", since the device code did not change");
   add("Reused", steps_from(call, StepSource::cached));
-  add("Changed", listed(call.changed));
-  add("Pruned", call.tokens == 0 ? ""
-                                 : "kept " + std::to_string(100 * call.kept_tokens / call.tokens) +
-                                       "% of " + std::to_string(call.tokens) + " tokens");
-  for (const std::string& why : call.unpruned) {
-    add("Unpruned", why);
-  }
+  add("Strategy", call.strategy);
   add("Route", route_of(call));
   add("Archs", join(call.archs, ", "));
   add("Trimmed", join(call.trimmed, ", ") + (call.device_linked && !call.trimmed.empty()

@@ -1,7 +1,7 @@
 // `nvcc-lite explain`: what one file's last compile ran, and why.
 #pragma once
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace nvcc_lite {
 

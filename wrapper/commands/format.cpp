@@ -1,6 +1,6 @@
 #include "wrapper/commands/format.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // Numbers, names and tables as the commands print them.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <cstdint>
 

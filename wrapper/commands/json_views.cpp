@@ -1,6 +1,6 @@
 #include "wrapper/commands/json_views.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "wrapper/commands/config_sources.h"
 #include "wrapper/commands/tallies.h"
 
@@ -135,7 +135,7 @@ std::string stats_as_json(const Statistics& statistics, const Settings& settings
                 {"max_bytes", settings.max_size},
                 {"max_files", settings.max_files}}}};
   for (const char* name :
-       {"trimmed_units", "fingerprint_reuses", "pruning_fallbacks", "verified", "zeroed_at"}) {
+       {"trimmed_units", "fingerprint_reuses", "resumed_steps", "verified", "zeroed_at"}) {
     object[name] = counters.get(name);
   }
   for (const Outcome outcome :

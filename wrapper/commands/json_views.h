@@ -1,7 +1,7 @@
 // Everything that the commands write as JSON. Bytes that are not UTF-8 become U+FFFD.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 #include "wrapper/commands/build.h"
 #include "wrapper/commands/cache_admin.h"
 

@@ -1,8 +1,8 @@
 #include "wrapper/commands/launch.h"
 
-#include "common/arch.h"
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/settings/arch.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 
 #include <stdexcept>
 

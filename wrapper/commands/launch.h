@@ -3,7 +3,7 @@
 //   launch := { KEY "=" VALUE | "--archs=" LIST | launcher } compiler { argument }
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite {
 

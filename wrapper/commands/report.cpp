@@ -1,6 +1,6 @@
 #include "wrapper/commands/report.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/commands/json_views.h"
 #include "wrapper/shim.h"

@@ -1,7 +1,7 @@
 // `nvcc-lite report`: a build as one self-contained page, or as a trace.
 #pragma once
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace nvcc_lite {
 

@@ -57,8 +57,8 @@ Section short_cuts_section(const Counters& counters) {
                               " by their text, " + std::to_string(split) + " after asking cicc"}}};
   add_unless_zero(section, "Fingerprint reuses", counters.get("fingerprint_reuses"),
                   "steps spared since the device code was as before");
-  add_unless_zero(section, "Pruning fallbacks", counters.get("pruning_fallbacks"),
-                  "compiled from the whole text after all");
+  add_unless_zero(section, "Resumed steps", counters.get("resumed_steps"),
+                  "went on from a process that had read their headers");
   return section;
 }
 

@@ -1,6 +1,6 @@
 #include "wrapper/commands/tallies.h"
 
-#include "common/arch.h"
+#include "common/settings/arch.h"
 
 #include <array>
 #include <climits>

@@ -1,7 +1,7 @@
 // The flat counters, grouped into the hit rates that `stats` shows.
 #pragma once
 
-#include "common/counters.h"
+#include "common/stats/counters.h"
 
 namespace nvcc_lite {
 

@@ -1,7 +1,8 @@
 #include "wrapper/sccache/command_line.h"
 
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/protocol/address.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 #include "wrapper/client.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/format.h"

@@ -1,7 +1,7 @@
 // sccache's command-line options.
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite::sccache {
 

@@ -1,6 +1,6 @@
 #include "wrapper/sccache/remote_storage.h"
 
-#include "common/remote_url.h"
+#include "common/settings/remote_url.h"
 
 #include <array>
 

@@ -1,8 +1,9 @@
 #include "wrapper/sccache/started_server.h"
 
-#include "common/codec.h"
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/protocol/address.h"
+#include "common/util/codec.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 #include "wrapper/sccache/translation.h"
 #include "wrapper/shim.h"
 

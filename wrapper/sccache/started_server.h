@@ -2,7 +2,7 @@
 // --start-server alone. Those that hold no credential are remembered while the daemon runs.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 
 namespace nvcc_lite::sccache {
 

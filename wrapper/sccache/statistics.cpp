@@ -1,7 +1,8 @@
 #include "wrapper/sccache/statistics.h"
 
-#include "common/paths.h"
-#include "common/remote_spec.h"
+#include "common/settings/remote_spec.h"
+#include "common/util/cache_layout.h"
+#include "common/util/paths.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/counted_since.h"
 #include "wrapper/commands/tallies.h"

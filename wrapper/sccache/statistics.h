@@ -1,7 +1,7 @@
 // The native counters in the two layouts of `sccache --show-stats`.
 #pragma once
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace nvcc_lite::sccache {
 

@@ -1,6 +1,6 @@
 #include "wrapper/sccache/translation.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "wrapper/sccache/remote_storage.h"
 
 namespace nvcc_lite::sccache {

@@ -1,7 +1,7 @@
 // Turns sccache's settings into native ones, which nvcc-lite's own sources then override.
 #pragma once
 
-#include "common/config.h"
+#include "common/settings/config.h"
 
 namespace nvcc_lite::sccache {
 

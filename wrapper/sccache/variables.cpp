@@ -1,6 +1,6 @@
 #include "wrapper/sccache/variables.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <toml++/toml.h>
 

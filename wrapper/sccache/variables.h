@@ -1,8 +1,8 @@
 // sccache's settings, by the names of its variables. Its file is read into the same names.
 #pragma once
 
-#include "common/config_file.h"
-#include "common/environment.h"
+#include "common/settings/config_file.h"
+#include "common/util/environment.h"
 
 #include <map>
 

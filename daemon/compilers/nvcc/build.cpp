@@ -3,7 +3,6 @@
 #include "compilers/host/steps.h"
 #include "compilers/nvcc/device/fatbin.h"
 #include "compilers/nvcc/host/kernel_free.h"
-#include "compilers/nvcc/unit/changes.h"
 #include "compilers/shared/failures.h"
 
 #include <unordered_set>
@@ -73,7 +72,6 @@ Status Build::prepare_host_pass() {
   host_pass_ = std::make_unique<Pass>(
       unit_, results_, plan_.host ? plan_.host->pass : *plan_.listing_pass, "", std::nullopt);
   TRY(host_pass_->prepare(preprocessing_pace().before(unit_.seconds_of(StepKind::cudafe, 15))));
-  note_changed_declarations(shop_, host_pass_->kept());
   return note_passes();
 }
 

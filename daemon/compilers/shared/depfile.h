@@ -1,7 +1,7 @@
 // Writes a dependency file in the style of each compiler, and reads gcc's and clang's.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <cstdint>
 

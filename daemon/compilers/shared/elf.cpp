@@ -1,6 +1,6 @@
 #include "compilers/shared/elf.h"
 
-#include "common/codec.h"
+#include "common/util/codec.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "compilers/shared/failures.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "process/launcher.h"
 
 namespace nvcc_lite {

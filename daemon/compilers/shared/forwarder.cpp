@@ -1,7 +1,7 @@
 #include "compilers/shared/forwarder.h"
 
-#include "common/programs.h"
-#include "common/unique_fd.h"
+#include "common/util/programs.h"
+#include "common/util/unique_fd.h"
 
 #include <fcntl.h>
 

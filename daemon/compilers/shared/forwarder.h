@@ -6,7 +6,7 @@
 //   command := ["exec"] absolute-path "\"$@\""          the path is literal, in quotes or not
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite {
 

@@ -1,7 +1,7 @@
 #include "compilers/shared/identify.h"
 
-#include "common/paths.h"
-#include "common/unique_fd.h"
+#include "common/util/paths.h"
+#include "common/util/unique_fd.h"
 
 #include <elf.h>
 #include <fcntl.h>

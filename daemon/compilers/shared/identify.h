@@ -1,7 +1,7 @@
 // Tells what kind of compiler a program is, without running it.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <cstdint>
 

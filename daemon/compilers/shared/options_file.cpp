@@ -1,7 +1,7 @@
 #include "compilers/shared/options_file.h"
 
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 
 namespace nvcc_lite {
 namespace {

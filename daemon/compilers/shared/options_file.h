@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/result.h"
-#include "common/environment.h"
+#include "common/util/environment.h"
 
 namespace nvcc_lite {
 

@@ -1,7 +1,7 @@
 #include "compilers/shared/outlines.h"
 
 #include "base/memo.h"
-#include "common/files.h"
+#include "common/util/files.h"
 
 namespace nvcc_lite {
 

@@ -1,6 +1,6 @@
 #include "compilers/shared/outputs.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <filesystem>
 

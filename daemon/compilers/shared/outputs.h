@@ -1,7 +1,7 @@
 // The files that a call is to write, and the reply that carries them.
 #pragma once
 
-#include "common/protocol.h"
+#include "common/protocol/protocol.h"
 #include "compilers/shared/depfile.h"
 #include "engine/results/result_cache.h"
 

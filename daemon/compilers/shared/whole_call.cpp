@@ -1,6 +1,6 @@
 #include "compilers/shared/whole_call.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "compilers/shared/command_key.h"
 #include "compilers/shared/failures.h"
 #include "compilers/shared/identify.h"

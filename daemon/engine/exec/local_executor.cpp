@@ -1,7 +1,7 @@
 #include "engine/exec/local_executor.h"
 
-#include "common/files.h"
-#include "common/programs.h"
+#include "common/util/files.h"
+#include "common/util/programs.h"
 #include "engine/schedule/machine.h"
 
 #include <csignal>

@@ -1,8 +1,8 @@
 // Runs the steps of one call on this machine, as the scheduler admits them.
 #pragma once
 
-#include "common/counters.h"
-#include "common/invocation.h"
+#include "common/protocol/invocation.h"
+#include "common/stats/counters.h"
 #include "engine/exec/executor.h"
 #include "engine/schedule/history.h"
 #include "engine/schedule/scheduler.h"

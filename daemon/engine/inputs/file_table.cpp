@@ -1,8 +1,8 @@
 #include "engine/inputs/file_table.h"
 
-#include "common/files.h"
-#include "common/paths.h"
-#include "common/text.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
+#include "common/util/text.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "engine/inputs/input_state.h"
 
-#include "common/paths.h"
-#include "common/programs.h"
+#include "common/util/paths.h"
+#include "common/util/programs.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "engine/inputs/observer.h"
 
-#include "common/codec.h"
-#include "common/paths.h"
+#include "common/util/codec.h"
+#include "common/util/paths.h"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 // Repeats a tool's looks at the file system, and sums up what each would find now.
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 #include "engine/inputs/relocation.h"
 #include "engine/inputs/snapshot.h"
 

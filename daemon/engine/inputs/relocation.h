@@ -1,7 +1,7 @@
 // Keeps a checkout's path out of what is stored, and puts the caller's own path back in.
 #pragma once
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <cstdint>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "engine/inputs/snapshot.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 #include <fcntl.h>
 

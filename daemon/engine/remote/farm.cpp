@@ -1,8 +1,8 @@
 #include "engine/remote/farm.h"
 
 #include "base/pause.h"
-#include "common/codec.h"
-#include "common/paths.h"
+#include "common/util/codec.h"
+#include "common/util/paths.h"
 
 #include <spdlog/spdlog.h>
 

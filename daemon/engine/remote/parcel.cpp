@@ -1,7 +1,7 @@
 #include "engine/remote/parcel.h"
 
 #include "base/memo.h"
-#include "common/paths.h"
+#include "common/util/paths.h"
 
 #include <filesystem>
 

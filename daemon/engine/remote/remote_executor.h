@@ -1,8 +1,8 @@
 // Runs the steps of one call on a remote execution service.
 #pragma once
 
-#include "common/counters.h"
-#include "common/invocation.h"
+#include "common/protocol/invocation.h"
+#include "common/stats/counters.h"
 #include "engine/exec/executor.h"
 #include "engine/inputs/input_log.h"
 #include "engine/remote/farm.h"

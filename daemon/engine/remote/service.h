@@ -4,7 +4,7 @@
 
 #include "base/digest.h"
 #include "base/result.h"
-#include "common/execution_settings.h"
+#include "common/settings/execution_settings.h"
 
 #include <atomic>
 #include <map>

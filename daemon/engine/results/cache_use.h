@@ -1,7 +1,7 @@
 // What one call needs in order to look results up and to store them.
 #pragma once
 
-#include "common/invocation.h"
+#include "common/protocol/invocation.h"
 #include "engine/inputs/file_table.h"
 #include "engine/schedule/key_locks.h"
 #include "store/cache.h"

@@ -1,6 +1,6 @@
 #include "engine/results/quoted_lines.h"
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "engine/results/step_runner.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "engine/inputs/relocation.h"
 #include "engine/results/quoted_lines.h"
 

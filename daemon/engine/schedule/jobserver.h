@@ -5,7 +5,7 @@
 // it for this command, the request keeps to its one slot.
 #pragma once
 
-#include "common/make_jobs.h"
+#include "common/util/make_jobs.h"
 
 #include <functional>
 #include <string>

@@ -1,7 +1,7 @@
 #include "engine/schedule/machine.h"
 
-#include "common/files.h"
-#include "common/text.h"
+#include "common/util/files.h"
+#include "common/util/text.h"
 
 #include <sched.h>
 

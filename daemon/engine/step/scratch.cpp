@@ -1,7 +1,7 @@
 #include "engine/step/scratch.h"
 
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 #include "process/launcher.h"
 
 #include <fcntl.h>

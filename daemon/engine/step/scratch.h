@@ -1,7 +1,7 @@
 // Intermediate files, and the folders that own them.
 #pragma once
 
-#include "common/unique_fd.h"
+#include "common/util/unique_fd.h"
 
 #include <atomic>
 #include <functional>

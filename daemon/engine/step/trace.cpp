@@ -26,14 +26,6 @@ struct Folder {
     record.outcome = Outcome::hit;
     record.saved_seconds = hit.saved_seconds;
   }
-  void operator()(const event::Pruned& pruned) const {
-    record.tokens += pruned.tokens;
-    record.kept_tokens += pruned.kept;
-  }
-  void operator()(const event::Unpruned& whole) const { append_new(record.unpruned, whole.why); }
-  void operator()(const event::Changed& changed) const {
-    append_new(record.changed, changed.declaration);
-  }
   void operator()(const event::NotSent& kept) const { append_new(record.not_sent, kept.why); }
   void operator()(const event::Verified&) const { record.verified = true; }
 };

@@ -43,16 +43,6 @@ struct Missed {
 struct Hit {
   double saved_seconds;
 };
-struct Pruned {
-  std::uint64_t tokens;
-  std::uint64_t kept;
-};
-struct Unpruned {
-  std::string why;
-};
-struct Changed {
-  std::string declaration;
-};
 struct NotSent {
   std::string why;
 };
@@ -62,9 +52,8 @@ struct Verified {};
 
 class Trace {
 public:
-  using Entry =
-      std::variant<UnitNames, Makeup, StepRecord, NamedKey, Failure, event::Missed, event::Hit,
-                   event::Pruned, event::Unpruned, event::Changed, event::NotSent, event::Verified>;
+  using Entry = std::variant<UnitNames, Makeup, StepRecord, NamedKey, Failure, event::Missed,
+                             event::Hit, event::NotSent, event::Verified>;
 
   explicit Trace(std::string compiler) : compiler_(std::move(compiler)) {}
 

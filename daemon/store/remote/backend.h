@@ -1,8 +1,8 @@
 // What each kind of server provides: connections that get and put entries.
 #pragma once
 
-#include "common/environment.h"
-#include "common/settings.h"
+#include "common/settings/settings.h"
+#include "common/util/environment.h"
 #include "store/remote/transfer.h"
 
 namespace nvcc_lite {

@@ -1,6 +1,6 @@
 // A shared folder. A dead network file system blocks its caller, so all calls run under a deadline.
-#include "common/files.h"
-#include "common/paths.h"
+#include "common/util/files.h"
+#include "common/util/paths.h"
 #include "store/remote/backend.h"
 
 #include <fcntl.h>

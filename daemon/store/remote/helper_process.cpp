@@ -1,6 +1,7 @@
 #include "store/remote/helper_process.h"
 
-#include "common/paths.h"
+#include "common/protocol/address.h"
+#include "common/util/paths.h"
 #include "process/launcher.h"
 
 #include <sys/wait.h>

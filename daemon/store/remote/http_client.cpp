@@ -1,6 +1,6 @@
 #include "store/remote/http_client.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 namespace nvcc_lite {
 namespace {

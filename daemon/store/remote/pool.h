@@ -1,9 +1,9 @@
 // The daemon's shared caches: one long-lived object for each `remote_storage` setting.
 #pragma once
 
-#include "common/counters.h"
-#include "common/environment.h"
-#include "common/settings.h"
+#include "common/settings/settings.h"
+#include "common/stats/counters.h"
+#include "common/util/environment.h"
 #include "store/remote.h"
 
 #include <memory>

@@ -1,7 +1,7 @@
 #include "store/remote/s3_access.h"
 
-#include "common/config_file.h"
-#include "common/files.h"
+#include "common/settings/config_file.h"
+#include "common/util/files.h"
 
 #include <boost/property_tree/ini_parser.hpp>
 

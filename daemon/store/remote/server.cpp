@@ -1,6 +1,6 @@
 #include "store/remote/server.h"
 
-#include "common/remote_helper.h"
+#include "common/settings/remote_helper.h"
 
 #include <spdlog/spdlog.h>
 

@@ -1,7 +1,7 @@
 // One server of any kind: its idle connections, its uploads, and what its failures lead to.
 #pragma once
 
-#include "common/counters.h"
+#include "common/stats/counters.h"
 #include "store/remote/backend.h"
 #include "store/remote/breaker.h"
 #include "store/remote/patience.h"

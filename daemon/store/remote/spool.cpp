@@ -1,6 +1,6 @@
 #include "store/remote/spool.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "store/remote/transfer.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 // memory.
 #pragma once
 
-#include "common/unique_fd.h"
+#include "common/util/unique_fd.h"
 
 #include <mutex>
 #include <string>

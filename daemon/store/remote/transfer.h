@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "common/remote_spec.h"
+#include "common/settings/remote_spec.h"
 
 #include <functional>
 #include <stdexcept>

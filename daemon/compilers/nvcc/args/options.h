@@ -1,7 +1,7 @@
 // The options of nvcc that are known, and what each means for caching.
 #pragma once
 
-#include "common/record.h"
+#include "common/stats/record.h"
 
 #include <span>
 

@@ -1,8 +1,8 @@
 #include "compilers/nvcc/device/line_table.h"
 
 #include "base/file_stat.h"
-#include "common/codec.h"
-#include "common/paths.h"
+#include "common/util/codec.h"
+#include "common/util/paths.h"
 #include "compilers/shared/elf.h"
 
 #include <cstring>

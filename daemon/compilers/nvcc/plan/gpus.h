@@ -1,7 +1,7 @@
 // The GPUs that a caller has now, from NVML.
 #pragma once
 
-#include "common/invocation.h"
+#include "common/protocol/invocation.h"
 
 namespace nvcc_lite {
 

@@ -1,7 +1,7 @@
 #include "compilers/nvcc/plan/module_id.h"
 
 #include "base/digest.h"
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "compilers/shared/elf.h"
 
 #include <boost/crc.hpp>

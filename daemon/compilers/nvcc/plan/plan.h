@@ -8,7 +8,7 @@
 // Each step sees its files under the names of `PlanNames`, whatever nvcc would call them.
 #pragma once
 
-#include "common/arch.h"
+#include "common/settings/arch.h"
 #include "compilers/host/flags.h"
 
 namespace nvcc_lite {

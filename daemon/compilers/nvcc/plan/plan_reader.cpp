@@ -1,6 +1,6 @@
 #include "compilers/nvcc/plan/plan_reader.h"
 
-#include "common/paths.h"
+#include "common/util/paths.h"
 #include "compilers/nvcc/plan/tool_flags.h"
 #include "compilers/shared/options_file.h"
 #include "process/process.h"

@@ -6,7 +6,7 @@
 // their places. Any other step, file or flag refuses the whole plan.
 #pragma once
 
-#include "common/environment.h"
+#include "common/util/environment.h"
 #include "compilers/nvcc/plan/plan.h"
 
 namespace nvcc_lite {

@@ -1,6 +1,6 @@
 #include "compilers/nvcc/plan/toolkit.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 #include "compilers/shared/command_key.h"
 #include "compilers/shared/identify.h"
 

@@ -174,9 +174,6 @@ Result<PassText> Pass::analyse() {
   std::optional<PrunedText> pruned =
       program && rules_ ? std::optional(prune(*program, rules_for(*program))) : std::nullopt;
   PassText text = pruned ? describe(*pruned) : describe(blob);
-  if (pruned) {
-    shop_.trace.add(event::Pruned{program->tokens.size(), pruned->kept_tokens});
-  }
   if (recalled_) {
     return text;
   }
@@ -196,8 +193,7 @@ Result<PassText> Pass::analyse() {
   return text;
 }
 
-Status Pass::use_whole_text(const std::string& why) {
-  shop_.trace.add(event::Unpruned{why});
+Status Pass::use_whole_text(const std::string&) {
   TRY_LET(blob, preprocessed());
   wider_.push_back(describe(blob));
   return Done();

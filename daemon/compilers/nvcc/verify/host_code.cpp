@@ -1,6 +1,6 @@
 #include "compilers/nvcc/verify/host_code.h"
 
-#include "common/text.h"
+#include "common/util/text.h"
 #include "compilers/shared/elf.h"
 
 #include <map>

@@ -1,8 +1,8 @@
 #include "compilers/nvcc/verify/images.h"
 
 #include "base/key.h"
-#include "common/arch.h"
-#include "common/codec.h"
+#include "common/settings/arch.h"
+#include "common/util/codec.h"
 #include "compilers/nvcc/device/line_table.h"
 #include "compilers/shared/elf.h"
 

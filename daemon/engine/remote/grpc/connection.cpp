@@ -1,6 +1,6 @@
 #include "connection.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>

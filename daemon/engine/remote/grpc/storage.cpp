@@ -1,6 +1,6 @@
 #include "storage.h"
 
-#include "common/files.h"
+#include "common/util/files.h"
 
 #include <boost/algorithm/hex.hpp>
 #include <openssl/sha.h>
