@@ -24,15 +24,21 @@ Status check_not_disabled(const std::string& source) {
 
 class Compile {
 public:
-  Compile(const Workshop& shop, RecentResults& recent, History& history)
-      : shop_(shop), call_(shop.use.call), recent_(recent), history_(history) {}
+  Compile(const CacheUse& use, StepRunner& steps, InputLog& inputs, Trace& trace, History& history,
+          CompilerMemory& memory)
+      : use_(use), call_(use.call), steps_(steps), inputs_(inputs), trace_(trace),
+        history_(history), memory_(memory), prober_(use, steps, inputs, memory.answers) {}
 
   Result<Reply> run() {
     const CompilerKind kind = identify(call_.arguments.at(0));
     if (kind == CompilerKind::other) {
       return Failure{Bypass::other_compiler, std::string(file_name(call_.arguments[0]))};
     }
-    driver_ = kind == CompilerKind::nvcc ? make_nvcc_driver(shop_) : make_gcc_driver(shop_);
+    if (kind == CompilerKind::nvcc) {
+      driver_ = make_nvcc_driver(use_, steps_, inputs_, trace_, prober_, memory_.nvcc);
+    } else {
+      driver_ = make_gcc_driver(use_, steps_, inputs_, prober_, memory_.outlines);
+    }
     Result<Reply> reply = drive();
     if (reply) {
       return reply;
@@ -50,7 +56,8 @@ public:
     if (!whole) {
       return reply;
     }
-    driver_ = make_whole_call_driver(shop_, std::move(*whole), reply.failure());
+    driver_ =
+        make_whole_call_driver(use_, steps_, inputs_, trace_, std::move(*whole), reply.failure());
     return drive();
   }
 
@@ -64,8 +71,8 @@ public:
       }
     }
     const std::string source = likely_source(call_.arguments, call_.folder);
-    if (shop_.trace.unit().source.empty()) {
-      shop_.trace.add(UnitNames{source, ""});
+    if (trace_.unit().source.empty()) {
+      trace_.add(UnitNames{source, ""});
     }
     const bool may_wrap =
         !source.empty() || std::ranges::any_of(call_.arguments, [](const auto& word) {
@@ -80,7 +87,7 @@ public:
       reply.err += fmt::format(
           "nvcc-lite: *** VERIFY FAILED for {}: {}. The plain compiler's result is used, "
           "and ours is withdrawn. Please report this. ***\n",
-          shop_.trace.unit().source, failure.detail);
+          trace_.unit().source, failure.detail);
     }
     return reply;
   }
@@ -90,14 +97,14 @@ private:
     TRY_LET(files, driver_->parse());
     const UnitNames unit{normal_path(call_.folder, files.source),
                          normal_path(call_.folder, files.outputs.file)};
-    shop_.trace.add(unit);
+    trace_.add(unit);
     TRY(check_unit_files(call_, files));
     TRY_LET(command, driver_->key());
-    ResultCache results(shop_.use, recent_, std::move(command), unit, shop_.trace);
+    ResultCache results(use_, memory_.recent, std::move(command), unit, trace_);
     std::optional<Product> found = results.find();
     TRY(found ? Done() : check_not_disabled(absolute_in(call_.folder, files.source)));
     TRY_LET(product, found ? Result<Product>(std::move(*found)) : build(results, unit));
-    shop_.trace.add(product.makeup);
+    trace_.add(product.makeup);
     TRY(verify_if_chosen(product, results));
 
     Reply reply{Reply::Action::finish, 0, std::move(product.diagnostics.out),
@@ -107,12 +114,12 @@ private:
   }
 
   Result<Product> build(ResultCache& results, const UnitNames& unit) {
-    history_.load(shop_.use.cache, results.command().key.digest(), file_name(unit.source));
-    shop_.inputs.begin();
+    history_.load(use_.cache, results.command().key.digest(), file_name(unit.source));
+    inputs_.begin();
     TRY_LET(built, driver_->build(results));
-    built.product.parts = shop_.steps.used();
+    built.product.parts = steps_.used();
     if (const Status stored = store(built, results); !stored) {
-      shop_.trace.add(event::Missed{"the whole result is not stored: " + stored.failure().detail});
+      trace_.add(event::Missed{"the whole result is not stored: " + stored.failure().detail});
     }
     return std::move(built.product);
   }
@@ -121,9 +128,9 @@ private:
     if (built.doubt) {
       return Failure{Bypass::hidden_input, *built.doubt};
     }
-    TRY_LET(pins, pins_for(built.evidence, results.command().roots, shop_.use));
-    TRY_LET(inputs, capture_inputs(shop_.inputs.all(), shop_.inputs.started(), results.place(),
-                                   shop_.use.files));
+    TRY_LET(pins,
+            pins_for(built.evidence, results.command().roots, call_.folder, memory_.outlines));
+    TRY_LET(inputs, capture_inputs(inputs_.all(), inputs_.started(), results.place(), use_.files));
     inputs.state.pins = std::move(pins);
     driver_->note_stored(results.store(std::move(inputs), built.product, built.binding));
     return Done();
@@ -136,8 +143,8 @@ private:
       return Done();
     }
     TRY_LET(difference,
-            find_difference(shop_.steps, {shop_.stop}, call_.arguments[0], product, *plain));
-    shop_.trace.add(event::Verified());
+            find_difference(steps_, {steps_.stop()}, call_.arguments[0], product, *plain));
+    trace_.add(event::Verified());
     if (!difference) {
       return Done();
     }
@@ -145,10 +152,14 @@ private:
     return Failure{Bypass::verify_differed, *difference};
   }
 
-  const Workshop& shop_;
+  const CacheUse& use_;
   const Invocation& call_;
-  RecentResults& recent_;
+  StepRunner& steps_;
+  InputLog& inputs_;
+  Trace& trace_;
   History& history_;
+  CompilerMemory& memory_;
+  Prober prober_;
   std::unique_ptr<Driver> driver_;
 };
 
@@ -164,18 +175,19 @@ Result<Reply> attempt(Compile& compile) {
 
 } // namespace
 
-Reply compile(const Workshop& shop, RecentResults& recent, History& history) {
-  Compile compile(shop, recent, history);
+Reply compile(const CacheUse& use, StepRunner& steps, InputLog& inputs, Trace& trace,
+              History& history, CompilerMemory& memory) {
+  Compile compile(use, steps, inputs, trace, history, memory);
   Result<Reply> result = attempt(compile);
-  history.save(shop.use.cache);
+  history.save(use.cache);
   if (result) {
     return std::move(*result);
   }
   const Failure& failure = result.failure();
   if (failure.reason == Bypass::verify_differed || failure.reason == Bypass::internal_error) {
-    spdlog::error("{}: {}: {}", name_of(failure.reason), shop.trace.unit().source, failure.detail);
+    spdlog::error("{}: {}: {}", name_of(failure.reason), trace.unit().source, failure.detail);
   }
-  shop.trace.add(failure);
+  trace.add(failure);
   return compile.reply_to(failure);
 }
 

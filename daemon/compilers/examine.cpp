@@ -1,7 +1,8 @@
 #include "compilers/compile.h"
-#include "compilers/nvcc/device/fingerprint.h"
-#include "compilers/nvcc/plan/gpus.h"
 #include "compilers/nvcc/plan/planner.h"
+#include "compilers/nvcc/shortcuts/fingerprint/fingerprint.h"
+#include "compilers/nvcc/shortcuts/parking/parking.h"
+#include "compilers/nvcc/shortcuts/positions/positions.h"
 #include "compilers/shared/identify.h"
 
 #include <fmt/core.h>
@@ -12,10 +13,10 @@ namespace {
 using Level = Finding::Level;
 using Findings = std::vector<Finding>;
 
-Finding examine_gpus(const Invocation& call) {
+Finding examine_gpus(const Invocation& call, NvccMemory& memory) {
   const Settings& settings = call.settings;
   Words names;
-  for (const Arch& gpu : detected_gpus(call)) {
+  for (const Arch& gpu : detected_gpus(call, memory.gpus)) {
     names.push_back(label_of(gpu));
   }
   if (!names.empty()) {
@@ -29,63 +30,79 @@ Finding examine_gpus(const Invocation& call) {
              : Finding{"GPUs", Level::note, "none is found; none is needed to compile"};
 }
 
-Result<std::string> release_of(const Workshop& shop) {
-  TRY_LET(answer, ask_nvcc(shop, {"--version"}));
+Result<std::string> release_of(Prober& prober) {
+  TRY_LET(answer, ask_nvcc(prober, {"--version"}));
   const std::string_view text = answer.out;
   std::string_view rest = text.substr(std::min(text.find("release "), text.size()));
   return std::string(take_line(rest));
 }
 
-Result<Findings> examine_nvcc(const Workshop& shop) {
-  const Invocation& call = shop.use.call;
+Finding examine_shortcut(const Settings& settings, Shortcut shortcut, std::string_view what,
+                         bool works) {
+  if (!settings.takes(shortcut)) {
+    std::string_view variable = "NVCC_LITE_SHORTCUTS_OFF";
+    if (!has(settings.shortcuts_off, shortcut)) {
+      variable = shortcut == Shortcut::kernel_free ? "NVCC_LITE_HOST_ROUTE" : "NVCC_LITE_CUTOFFS";
+    }
+    return {"fast path", Level::note, fmt::format("{} is off", what),
+            fmt::format("unset {}", variable)};
+  }
+  if (!works) {
+    return {"fast path", Level::note,
+            fmt::format("{} is off: this toolkit fails its self-check", what),
+            "none is needed: builds are right without it"};
+  }
+  return {"fast path", Level::ok, fmt::format("{} is on", what)};
+}
+
+Result<Findings> examine_nvcc(const CacheUse& use, StepRunner& steps, Prober& prober,
+                              NvccMemory& memory) {
+  const Invocation& call = use.call;
   const std::string& nvcc = call.arguments[0];
-  const std::string source = shop.steps.blob("").path;
+  const std::string source = steps.scratch().new_blob("").path;
   TRY_LET(command, read_nvcc_command({nvcc, "-x", "cu", "-c", source, "-o", source + ".o"}, call));
   TRY(command.understand());
-  TRY_LET(plan, Planner(shop, command).plan());
-  TRY_LET(toolkit, find_toolkit(shop, plan));
-  TRY_LET(release, release_of(shop));
-  TRY_LET(abilities, find_abilities(shop, toolkit, plan));
+  TRY_LET(plan, Planner(prober, command).plan());
+  TRY_LET(toolkit, find_toolkit(prober, plan));
+  TRY_LET(release, release_of(prober));
+  const Unit unit{call, plan, toolkit, {}, {}, {}};
+  SelfChecks checks(unit, use, steps, memory.self_checks);
   const Settings& settings = call.settings;
-  const auto fast_path = [&](const char* name, bool wanted, const char* variable, bool works) {
-    return !wanted ? Finding{"fast path", Level::note, fmt::format("{} is off", name),
-                             fmt::format("unset {}", variable)}
-           : works ? Finding{"fast path", Level::ok, fmt::format("{} is on", name)}
-                   : Finding{"fast path", Level::note,
-                             fmt::format("{} is off: this toolkit fails its self-check", name),
-                             "none is needed: builds are right without it"};
-  };
   return Findings{
       {"toolkit", Level::ok, nvcc + ", " + release},
       {"host compiler", Level::ok, toolkit.host.tool.path + ", " + toolkit.host.version},
-      fast_path("reuse after comments and moved lines", settings.cutoffs, "NVCC_LITE_CUTOFFS",
-                abilities.ignores_layout),
-      fast_path("the device fingerprint", settings.cutoffs, "NVCC_LITE_CUTOFFS",
-                fingerprint_works(shop, toolkit, plan)),
-      fast_path("the kernel-free route", settings.host_route, "NVCC_LITE_HOST_ROUTE", true)};
+      examine_shortcut(settings, Shortcut::positions, "reuse after comments and moved lines",
+                       ignores_positions(settings, checks)),
+      examine_shortcut(settings, Shortcut::fingerprint, "the device fingerprint",
+                       fingerprint_works(checks)),
+      examine_shortcut(settings, Shortcut::parking, "parking", parking_works(unit, checks)),
+      examine_shortcut(settings, Shortcut::kernel_free, "the kernel-free route", true)};
 }
 
-Result<Findings> examine_program(const Workshop& shop, const std::string& path) {
+Result<Findings> examine_program(const CacheUse& use, StepRunner& steps, Prober& prober,
+                                 NvccMemory& memory) {
+  const std::string& path = use.call.arguments[0];
   const CompilerKind kind = identify(path);
   if (kind == CompilerKind::other) {
     return Failure{Bypass::other_compiler, path};
   }
-  shop.inputs.begin();
   if (kind == CompilerKind::nvcc) {
-    return examine_nvcc(shop);
+    return examine_nvcc(use, steps, prober, memory);
   }
-  TRY_LET(compiler, probe_host_compiler(shop, path, {}, "empty.c"));
+  TRY_LET(compiler, probe_host_compiler(prober, path, {}, "empty.c"));
   return Findings{{"host compiler", Level::ok, path + ", " + compiler.version}};
 }
 
 } // namespace
 
-Findings examine_compiler(const Workshop& shop) {
-  const Invocation& call = shop.use.call;
+Findings examine_compiler(const CacheUse& use, StepRunner& steps, InputLog& inputs,
+                          CompilerMemory& memory) {
+  const Invocation& call = use.call;
   Findings findings{
       {"toolkit", Level::note, "nvcc is not on PATH", "to check one, give its path to doctor"}};
   if (!call.arguments.empty()) {
-    const Result<Findings> found = examine_program(shop, call.arguments[0]);
+    Prober prober(use, steps, inputs, memory.answers);
+    const Result<Findings> found = examine_program(use, steps, prober, memory.nvcc);
     findings =
         found
             ? *found
@@ -95,7 +112,7 @@ Findings examine_compiler(const Workshop& shop) {
                                describe(found.failure().reason), found.failure().detail),
                    "check that it compiles a file by itself, and name compilers and not scripts"}};
   }
-  findings.push_back(examine_gpus(call));
+  findings.push_back(examine_gpus(call, memory.nvcc));
   return findings;
 }
 

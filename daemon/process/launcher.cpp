@@ -28,6 +28,7 @@ struct ChildSetup {
   const Launch& what;
   std::array<int, 3> standard;
   int own_folder;
+  int control;
 
   pid_t parent = getpid();
 
@@ -48,10 +49,14 @@ struct ChildSetup {
     for (int fd = 0; fd < 3; ++fd) {
       ready = ready && dup2(standard[fd], fd) == fd;
     }
+    // Either may have the number that the other is to get, so one steps aside first.
+    const int socket = control < 0 ? -1 : fcntl(control, F_DUPFD_CLOEXEC, step_folder_fd + 1);
     ready = ready && dup2(own_folder, step_folder_fd) == step_folder_fd;
+    ready = ready && (control < 0 || dup2(socket, control_fd) == control_fd);
     // Boost leaves descriptor 3 open, so everything else is marked to close on exec.
     for (int fd = 3; fd <= step_folder_fd; ++fd) {
-      fcntl(fd, F_SETFD, fd == step_folder_fd ? 0 : FD_CLOEXEC);
+      const bool stays_open = fd == step_folder_fd || (fd == control_fd && control >= 0);
+      fcntl(fd, F_SETFD, stays_open ? 0 : FD_CLOEXEC);
     }
     if (what.surroundings != nullptr) {
       what.surroundings->apply();
@@ -89,11 +94,13 @@ pid_t launch(const Launch& what, const Channels& channels) {
   boost::asio::io_context context;
   process::posix::default_launcher launcher;
   launcher.env = environment.data();
-  launcher.fd_whitelist.push_back(step_folder_fd);
+  launcher.fd_whitelist.insert(launcher.fd_whitelist.end(), {control_fd, step_folder_fd});
   try {
-    launcher(
-        context, what.program, what.arguments,
-        ChildSetup{what, {null.get(), or_null(channels.out), or_null(channels.err)}, folder.get()})
+    launcher(context, what.program, what.arguments,
+             ChildSetup{what,
+                        {null.get(), or_null(channels.out), or_null(channels.err)},
+                        folder.get(),
+                        channels.control})
         .detach();
   } catch (const boost::system::system_error&) {
     // A failed exec shows as status 127, and a kernel without pidfd only denies Boost its handle.

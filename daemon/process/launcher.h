@@ -13,6 +13,9 @@ namespace nvcc_lite {
 inline constexpr int step_folder_fd = 9;
 inline constexpr std::string_view step_folder = "/proc/self/fd/9";
 
+// A socket to the daemon, for a child that is given one.
+inline constexpr int control_fd = 8;
+
 inline std::string in_step_folder(std::string_view name) {
   return std::string(step_folder).append("/").append(name);
 }
@@ -35,6 +38,7 @@ struct Launch {
 struct Channels {
   int out = -1; // -1 discards the stream.
   int err = -1;
+  int control = -1; // Becomes `control_fd`.
 };
 
 UniqueFd memory_file();

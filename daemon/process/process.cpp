@@ -98,7 +98,7 @@ ProcessResult run_process(Launch what, const Supervision& how, const std::stop_t
   if (how.watched) {
     watch.emplace().attach_to(what.environment);
   }
-  const pid_t pid = launch(what, {out.get(), terminal ? terminal->slave.get() : err.get()});
+  const pid_t pid = how.start(what, {out.get(), terminal ? terminal->slave.get() : err.get()});
 
   // The child is reaped only after the last signal, so its id cannot have passed to another
   // process.

@@ -14,8 +14,14 @@ struct Cost {
   double seconds = 0;
   double cpu_seconds = 0;
   std::uint64_t peak_bytes = 0;
+  double skipped_seconds = 0; // CPU time of the parked process that it resumed from.
 
-  static auto fields(auto& s) { return std::tie(s.seconds, s.cpu_seconds, s.peak_bytes); }
+  // What a run from the start would have taken.
+  double full_seconds() const { return cpu_seconds + skipped_seconds; }
+
+  static auto fields(auto& s) {
+    return std::tie(s.seconds, s.cpu_seconds, s.peak_bytes, s.skipped_seconds);
+  }
 };
 
 struct ProcessResult {
@@ -25,6 +31,7 @@ struct ProcessResult {
   Cost cost{};
   double kernel_seconds = 0;          // Of its CPU time.
   std::optional<Accesses> accesses{}; // If it was watched.
+  bool resumed = false;               // From a parked process.
 
   bool succeeded() const { return exit_status == 0 && signal == 0; }
 };
@@ -33,6 +40,8 @@ struct Supervision {
   bool terminal = false; // Gives it a terminal as standard error.
   bool watched = false;
   std::function<bool()> must_yield{}; // Asked many times a second. If true, it is killed.
+  // Gives a child of the daemon, in a process group of its own.
+  std::function<pid_t(const Launch&, const Channels&)> start = launch;
 };
 
 // Kills the group and throws Cancelled when `stop` is asked for.

@@ -36,7 +36,7 @@ Finding examine_execution(const Workplace& place) {
                    {"--version"}};
   const std::string& url = call.settings.execution.url;
   const std::string remedy = "check the service and the remote_ settings; builds go on without it";
-  TaskScope tasks(place.shop.stop);
+  TaskScope tasks(place.steps.stop());
   const auto result =
       tasks.start([&] { return place.farmed_out->remote.run(trial, {tasks.stop()}); });
   if (result.wait_for(std::chrono::seconds(45)) != std::future_status::ready) {
@@ -55,10 +55,9 @@ Finding examine_execution(const Workplace& place) {
 
 } // namespace
 
-std::vector<Finding> examine(const Workplace& place, RemotePool& remotes) {
-  const Workshop& shop = place.shop;
-  const Settings& settings = shop.use.call.settings;
-  std::vector<Finding> findings = examine_compiler(shop);
+std::vector<Finding> examine(Workplace& place, CompilerMemory& memory, RemotePool& remotes) {
+  const Settings& settings = place.use.call.settings;
+  std::vector<Finding> findings = examine_compiler(place.use, place.steps, place.inputs, memory);
   findings.push_back(
       settings.read_only
           ? Finding{"cache", Level::note, settings.cache_dir + " is only read (read_only)"}
@@ -67,7 +66,7 @@ std::vector<Finding> examine(const Workplace& place, RemotePool& remotes) {
   findings.push_back(
       {"machine", Level::ok,
        fmt::format("{} cores and {} of free memory", usable_cores(), format_size(free_memory()))});
-  for (const RemotePool::Probe& probe : remotes.probe(settings, shop.use.call.environment)) {
+  for (const RemotePool::Probe& probe : remotes.probe(settings, place.use.call.environment)) {
     if (probe.forbids) {
       findings.push_back(
           {"remote", Level::note, probe.url + " answers HTTP 403 for a missing key",

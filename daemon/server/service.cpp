@@ -97,7 +97,8 @@ Reply Service::compile(const Invocation& call, const Caller& caller) {
   // Entries get their modes one by one. This is for the counters and the journal.
   umask(settings.umask.value_or(call.surroundings.umask));
   Workplace place(shared_, call, remotes_.open(settings, call.environment), caller);
-  Reply reply = nvcc_lite::compile(place.shop, shared_.recent, place.history);
+  Reply reply = nvcc_lite::compile(place.use, place.steps, place.inputs, place.trace, place.history,
+                                   shared_.compilers);
   if (reply.action != Reply::Action::run_parts) {
     note(place.trace.record(), call, caller, reply);
   }
@@ -152,8 +153,10 @@ std::string Service::administer(const Request& request, const Caller& caller) {
     return to_json(last_keys(Cache(shared_.store, nullptr, shared_.counters, settings),
                              {names.at(0), names.at(1)}));
   }
-  case Command::doctor:
-    return to_json(examine(Workplace(shared_, request.call, nullptr, caller), remotes_));
+  case Command::doctor: {
+    Workplace place(shared_, request.call, nullptr, caller);
+    return to_json(examine(place, shared_.compilers, remotes_));
+  }
   default:
     throw FormatError("the command is not known");
   }
@@ -183,6 +186,8 @@ std::string Service::status() {
                {"jobs", steps.jobs},
                {"memory_budget_bytes", steps.budget},
                {"memory_reserved_bytes", steps.reserved},
+               {"parked", shared_.parking.count()},
+               {"parked_bytes", shared_.parking.bytes()},
                {"requests", compiling_.load()},
                {"waiting", steps.waiting},
                {"uploads", remotes_.pending()},

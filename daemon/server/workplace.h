@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/util/cache_layout.h"
-#include "compilers/shared/driver.h"
+#include "compilers/compile.h"
 #include "engine/exec/local_executor.h"
 #include "engine/remote/choosing_executor.h"
 #include "engine/schedule/machine.h"
@@ -18,10 +18,11 @@ struct Shared {
   LocalStore store;
   Janitor& janitor;
   FileTable files;
-  Scheduler scheduler{[] { return free_memory(); }};
+  ParkingLot parking;
+  Scheduler scheduler{[] { return free_memory(); }, &parking};
   HugePages huge_pages;
   KeyLocks in_flight;
-  RecentResults recent;
+  CompilerMemory compilers{files};
   Farms farms;
 };
 
@@ -55,7 +56,6 @@ struct Workplace {
   LocalExecutor executor;
   std::unique_ptr<FarmedOut> farmed_out;
   StepRunner steps;
-  Workshop shop;
 };
 
 } // namespace nvcc_lite

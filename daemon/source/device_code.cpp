@@ -1,76 +1,124 @@
 #include "source/device_code.h"
 
+#include "source/lexer.h"
+#include "source/preprocessed.h"
+
+#include <set>
+
 namespace nvcc_lite {
 namespace {
 
-using Shape = Declaration::Shape;
+enum class Meaning : std::uint8_t { host, unknown, device, kernel };
 
-bool is_emitted_device_code(const Declaration& it) {
-  if (it.attributes.kernel || !it.attributes.device || it.templated) {
-    return it.attributes.kernel;
+Meaning meaning_of(std::string_view attribute) {
+  static const Words host_list = split(R"(
+    abi_tag access alias aligned alloc_align alloc_size always_inline artificial assume_aligned
+    availability carries_dependency clang cleanup cold const constructor deprecated destructor
+    enable_if error exclude_from_explicit_instantiation externally_visible fallthrough flatten format
+    format_arg gnu gnu_inline host hot ifunc init_priority leaf lifetimebound likely malloc may_alias
+    maybe_unused min_vector_width mode no_sanitize no_sanitize_address no_unique_address noclone
+    nodebug nodiscard noinline noipa nonnull nonstring noreturn nothrow optimize packed pure retain
+    returns_nonnull returns_twice section sentinel simd target tls_model transparent_union
+    type_visibility unavailable unlikely unused used vector_size visibility warn_unused
+    warn_unused_result warning weak weakref)");
+  static const std::set<std::string_view> host(host_list.begin(), host_list.end());
+  if (attribute.size() > 4 && attribute.starts_with("__") && attribute.ends_with("__")) {
+    attribute = attribute.substr(2, attribute.size() - 4);
   }
-  switch (it.shape) {
-  case Shape::function:
-    return it.body != 0 && !it.is_inline && !it.is_constexpr && !it.internal;
-  case Shape::variable:
-    return !it.is_extern || it.body != 0;
-  default:
-    return it.shape == Shape::unknown && it.body != 0;
+  if (attribute == "global") {
+    return Meaning::kernel;
   }
+  if (attribute.starts_with("device") || is_one_of(attribute, {"shared", "constant", "managed"})) {
+    return Meaning::device;
+  }
+  return host.contains(attribute) ? Meaning::host : Meaning::unknown;
 }
 
-template <typename Visit>
-void for_tokens_outside_toolkit(const Program& program, Visit visit) {
-  const auto& lines = program.tokens.lines();
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    if (program.origin_of(lines[index]) != Origin::toolkit) {
-      visit(lines[index],
-            index + 1 < lines.size() ? lines[index + 1].first : program.tokens.size());
+// Is given tokens one by one, and picks out the names of attributes from among their arguments.
+class AttributeFinder {
+public:
+  // Whether a line could open an attribute, or continue one. Most lines need not be split.
+  bool needs(std::string_view line) const {
+    return depth_ > 0 || name_depth_ > 0 || after_bracket_ ||
+           contains_any(line, {"[", "<:", "__attribute", "__declspec"});
+  }
+
+  bool is_name(const Token& token) {
+    const bool is_bracket = token.is("[") || token.is("<:");
+    if (name_depth_ == 0) {
+      if (token.is("__attribute__") || token.is("__attribute")) {
+        name_depth_ = 2;
+      } else if (token.is("__declspec")) {
+        name_depth_ = 1;
+      } else if (is_bracket && after_bracket_) {
+        name_depth_ = depth_ = 2;
+      }
+      after_bracket_ = is_bracket && name_depth_ == 0;
+      return false;
+    }
+    if (is_bracket || token.is("(")) {
+      ++depth_;
+    } else if (is_one_of(token.text, {")", "]", ":>"}) && --depth_ <= 0) {
+      name_depth_ = depth_ = 0;
+    }
+    return token.kind == Token::Kind::identifier && depth_ <= name_depth_;
+  }
+
+private:
+  int depth_ = 0;      // Of the brackets since the attribute began.
+  int name_depth_ = 0; // At which its names stand. 0 outside an attribute.
+  bool after_bracket_ = false;
+};
+
+std::optional<std::string_view> sign_in(std::string_view line, Origin origin,
+                                        AttributeFinder& attributes) {
+  Lexer lexer(line);
+  while (const Token token = lexer.next()) {
+    if (!attributes.is_name(token)) {
+      continue;
+    }
+    const Meaning meaning = meaning_of(token.text);
+    if (meaning == Meaning::kernel) {
+      return "a kernel";
+    }
+    if (meaning == Meaning::device) {
+      return "device code";
+    }
+    if (meaning == Meaning::unknown && origin == Origin::user) {
+      return "an unknown attribute";
     }
   }
+  return std::nullopt;
 }
 
 } // namespace
 
-DeviceCode find_device_code(const Program& program) {
-  std::optional<std::string> kernel;
-  std::optional<std::string> other;
-  for_tokens_outside_toolkit(program, [&](const TokenText::Line& line, TokenIndex past) {
-    for (TokenIndex at = line.first; at < past && !kernel; ++at) {
-      Attributes found;
-      const TokenIndex first = at;
-      at = std::max(at + 1, found.read(program.tokens, at)) - 1;
-      if (found.kernel) {
-        kernel = "a kernel at " + program.place_of(first);
-      } else if (!other && (found.device || found.builtin ||
-                            (found.unknown && program.origin_of(line) != Origin::standard))) {
-        other = (found.device ? "device code at " : "an unknown attribute at ") +
-                program.place_of(first);
+DeviceEvidence find_device_code(std::string_view text,
+                                const std::function<Origin(std::string_view file)>& origin_of) {
+  Hasher outside_toolkit;
+  AttributeFinder attributes;
+  std::string file;
+  Origin origin = Origin::user;
+  TextReader reader(text);
+  while (const auto line = reader.next()) {
+    if (line->kind != TextLine::Kind::tokens) {
+      continue;
+    }
+    if (reader.file() != file) {
+      file = reader.file();
+      origin = origin_of(file);
+    }
+    if (origin == Origin::toolkit) {
+      continue;
+    }
+    if (attributes.needs(line->text)) {
+      if (const auto sign = sign_in(line->text, origin, attributes)) {
+        return {std::string(*sign) + " at " + file + ':' + std::to_string(line->number)};
       }
     }
-  });
-  bool is_emitted = false;
-  for (DeclarationIndex index = 0; index < program.size() && !is_emitted; ++index) {
-    if (is_emitted_device_code(program[index])) {
-      other = other ? other : "device code at " + program.place_of(program[index].begin);
-      // A device function is emitted only for a kernel that calls it. What is inline, or has no
-      // known shape, is nearly always one.
-      const Declaration& it = program[index];
-      is_emitted =
-          !it.templated && (it.attributes.kernel || (it.shape == Shape::variable && !it.is_inline));
-    }
+    outside_toolkit.update_field(line->text);
   }
-  return {kernel ? kernel : other, is_emitted};
-}
-
-Digest digest_outside_toolkit(const Program& program) {
-  Hasher hasher;
-  for_tokens_outside_toolkit(program, [&](const TokenText::Line& line, TokenIndex) {
-    if (program.origin_of(line) != Origin::standard) {
-      hasher.update_field(program.tokens.text_of(line));
-    }
-  });
-  return hasher.digest();
+  return {std::nullopt, outside_toolkit.digest()};
 }
 
 } // namespace nvcc_lite

@@ -1,21 +1,34 @@
-// Whether a unit's text can give a device compiler anything to do, or to say.
+// Looks in a preprocessed text for any sign of device code, by its tokens alone.
+//
+// `__global__`, `__device__` and their kin reach the front end as attributes. So a text has no
+// device code if each attribute in it is one that is known to be the host's:
+//
+//   [[nodiscard]] __attribute__((host, cold)) int f();     no sign
+//   __attribute__((device)) int g();                       a sign, though nothing may call g
+//   __attribute__((novel)) int h();                        a sign: a new toolkit may mean anything
 #pragma once
 
-#include "source/program.h"
+#include "base/digest.h"
+
+#include <functional>
+#include <optional>
 
 namespace nvcc_lite {
 
-struct DeviceCode {
-  // The first reason to think so, with its place. There is none if every attribute outside the
-  // toolkit is known to be the host's, and the toolkit's device code is only there on demand.
-  std::optional<std::string> first;
-  bool is_emitted = false; // A kernel, variable or function that is no template and not inline.
+enum class Origin : std::uint8_t {
+  user,     // Any file but the next two.
+  standard, // The host compiler's and the C library's headers. Their attributes are all the host's.
+  toolkit,  // The toolkit's headers whose device code is compiled only where a kernel calls it.
 };
 
-DeviceCode find_device_code(const Program& program);
+struct DeviceEvidence {
+  std::optional<std::string> sign{}; // The first one outside the toolkit, with its place.
+  Digest outside_toolkit{};          // If there is none: of the tokens outside the toolkit.
 
-// Of the tokens outside the toolkit's and the compiler's headers, to tell whether two passes see
-// the same code.
-Digest digest_outside_toolkit(const Program& program);
+  static auto fields(auto& self) { return std::tie(self.sign, self.outside_toolkit); }
+};
+
+DeviceEvidence find_device_code(std::string_view text,
+                                const std::function<Origin(std::string_view file)>& origin_of);
 
 } // namespace nvcc_lite

@@ -2,8 +2,6 @@
 
 #include "source/lexer.h"
 
-#include <set>
-
 namespace nvcc_lite {
 namespace {
 
@@ -49,30 +47,9 @@ Words includes_in(std::string_view text) {
   return strings_after(text, "\n#include ");
 }
 
-std::string identifiers_in(std::string_view text) {
-  std::set<std::string_view> names;
-  Lexer lexer(text);
-  while (const Token token = lexer.next()) {
-    if (token.kind == Token::Kind::identifier) {
-      names.insert(token.text);
-    }
-  }
-  return join({names.begin(), names.end()}, " ");
-}
-
 Words files_named_in(std::string_view ptx) {
   // cicc escapes a name, and ptxas looks for it with the escapes left in.
   return strings_after(ptx, "\t.file\t");
-}
-
-bool is_empty_ptx(std::string_view ptx) {
-  while (!ptx.empty()) {
-    const std::string_view line = trim(take_line(ptx));
-    if (!line.empty() && !starts_with_any(line, {"//", ".version", ".target", ".address_size"})) {
-      return false;
-    }
-  }
-  return true;
 }
 
 } // namespace nvcc_lite

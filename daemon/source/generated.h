@@ -12,13 +12,7 @@ Digest digest_of_device_c(std::string_view text);
 // The names in #include lines.
 Words includes_in(std::string_view text);
 
-// Every identifier once, separated by spaces.
-std::string identifiers_in(std::string_view text);
-
 // The files of a PTX's line table.
 Words files_named_in(std::string_view ptx);
-
-// Whether the PTX has nothing but its header.
-bool is_empty_ptx(std::string_view ptx);
 
 } // namespace nvcc_lite

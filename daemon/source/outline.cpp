@@ -47,7 +47,7 @@ public:
     // Trigraphs and joined words are read here otherwise than a compiler may read them.
     if (opaque_ || contains_any(text_, {"?\?/", "?\?="})) {
       code_ = text_;
-      outline_.reads_clock = outline_.pastes_tokens = outline_.computes_includes = true;
+      outline_.reads_clock = outline_.computes_includes = true;
     }
     outline_.code = Digest::of(code_);
     sort_uniquely(outline_.names);
@@ -108,7 +108,6 @@ private:
         names.push_back(hash_name(token.text));
         outline_.reads_clock |= is_one_of(token.text, {"__DATE__", "__TIME__", "__TIMESTAMP__"});
       }
-      outline_.pastes_tokens |= token.is("##") || (token.is("%:") && &token != tokens_.data());
       if (token.kind == Kind::string && contains(token.text, "GCC ")) {
         note_pragma(token.text); // It may be the operand of _Pragma.
       }
@@ -133,28 +132,15 @@ private:
       outline_.paths.append(line).push_back('\n');
     }
     if (is_one_of(name, {"define", "undef"}) && tokens_.size() > 2) {
-      outline_.macros.push_back(
-          {hash_name(tokens_[2].text), Digest::of(text), names_from(3), open_});
+      outline_.macros.push_back({hash_name(tokens_[2].text), Digest::of(text), names_from(3)});
       sort_uniquely(outline_.macros.back().body);
     } else if (!includes) {
       note_pragma(text);
-      note_condition(name, names_from(2));
+      append(outline_.names, names_from(2));
       code_.append(text).push_back('\n');
     } else if (tokens_.size() > 2 && tokens_[2].kind == Kind::identifier) {
       outline_.computes_includes = true;
       append(outline_.names, names_from(2));
-    }
-  }
-
-  void note_condition(std::string_view directive, const std::vector<NameHash>& names) {
-    append(outline_.names, names);
-    if (directive.starts_with("if")) {
-      outline_.conditions.push_back({names, open_});
-      open_ = outline_.conditions.size() - 1;
-    } else if (open_ && directive.starts_with("elif")) {
-      append(outline_.conditions[*open_].names, names);
-    } else if (open_ && directive == "endif") {
-      open_ = outline_.conditions[*open_].outer;
     }
   }
 
@@ -164,7 +150,6 @@ private:
   std::string code_;
   std::string_view indentation_;
   std::vector<std::string_view> between_;
-  std::optional<std::uint32_t> open_;
   bool opaque_ = false;
 };
 
@@ -217,34 +202,6 @@ Digest digest_of_used_macros(std::span<const Outline* const> files) {
     hasher.update_field("");
   }
   return hasher.digest();
-}
-
-std::vector<NameHash> macros_that_follow(std::vector<NameHash> seeds,
-                                         std::span<const Outline* const> files) {
-  Edges followers;
-  Node first_condition = Node{1} << 32; // Conditions are nodes too, numbered past the names.
-  for (const Outline* file : files) {
-    const auto link = [&](const auto& names, const std::optional<std::uint32_t>& outer, Node to) {
-      std::ranges::for_each(names, [&](NameHash name) { followers[name].push_back(to); });
-      if (outer) {
-        followers[first_condition + *outer].push_back(to);
-      }
-    };
-    for (std::size_t index = 0; index < file->conditions.size(); ++index) {
-      link(file->conditions[index].names, file->conditions[index].outer, first_condition + index);
-    }
-    for (const Outline::Macro& macro : file->macros) {
-      link(macro.body, macro.condition, macro.name);
-    }
-    first_condition += file->conditions.size();
-  }
-  for (const Node node : reachable({seeds.begin(), seeds.end()}, followers)) {
-    if (node >> 32 == 0) {
-      seeds.push_back(static_cast<NameHash>(node));
-    }
-  }
-  sort_uniquely(seeds);
-  return seeds;
 }
 
 } // namespace nvcc_lite

@@ -19,11 +19,6 @@ struct Outline {
     NameHash name = 0;
     Digest text{}; // Of the #define or #undef.
     std::vector<NameHash> body{};
-    std::optional<std::uint32_t> condition{}; // The innermost conditional around it.
-  };
-  struct Condition {
-    std::vector<NameHash> names{}; // Of all its branches.
-    std::optional<std::uint32_t> outer{};
   };
 
   // What can reach a warning: the lines of code with their columns, the directives other than
@@ -31,11 +26,9 @@ struct Outline {
   Digest code{};
   std::vector<NameHash> names{}; // Sorted. All that stand outside #define lines.
   std::vector<Macro> macros{};
-  std::vector<Condition> conditions{};
   std::string paths{}; // The directives that hold a slash.
 
   bool computes_includes = false;
-  bool pastes_tokens = false;
   bool reads_clock = false;    // __DATE__ and its kin.
   bool compares_times = false; // #pragma GCC dependency
   bool changes_target = false; // #pragma GCC target, which defines macros only in a real compile.
@@ -45,9 +38,5 @@ Outline outline_of(std::string_view text);
 
 // A digest of the definitions of those macros that the files use, directly or through others.
 Digest digest_of_used_macros(std::span<const Outline* const> files);
-
-// The macros that may be defined otherwise where `seeds` are, and the seeds themselves. Sorted.
-std::vector<NameHash> macros_that_follow(std::vector<NameHash> seeds,
-                                         std::span<const Outline* const> files);
 
 } // namespace nvcc_lite

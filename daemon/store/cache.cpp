@@ -18,19 +18,19 @@ Cache::Cache(LocalStore& local, std::shared_ptr<Remote> remote, PendingCounters&
       overwrites_(settings.recache), compression_level_(settings.compression_level),
       umask_(settings.umask.value_or(callers_umask)) {}
 
-StoredFile Cache::put_file(std::string_view bytes) const {
+StoredFile Cache::put_file(std::string_view bytes, Reach reach) const {
   const Digest contents = Digest::of(bytes);
   if (bytes.size() <= max_inline_bytes) {
     return {contents, std::string(bytes)};
   }
-  if (uploads_ || overwrites_ || !local_.touch(contents)) {
-    write(contents, bytes, Reach::shared);
+  if ((uploads_ && reach == Reach::shared) || overwrites_ || !local_.touch(contents)) {
+    write(contents, bytes, reach);
   }
   return {contents, std::nullopt};
 }
 
-std::optional<std::string> Cache::get_file(const StoredFile& file) const {
-  return file.bytes ? file.bytes : read(file.contents, Reach::shared);
+std::optional<std::string> Cache::get_file(const StoredFile& file, Reach reach) const {
+  return file.bytes ? file.bytes : read(file.contents, reach);
 }
 
 std::optional<std::string> Cache::read(const Digest& key, Reach reach) const {

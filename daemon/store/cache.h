@@ -43,8 +43,8 @@ public:
     write(key, encode(value), reach);
   }
 
-  StoredFile put_file(std::string_view bytes) const;
-  std::optional<std::string> get_file(const StoredFile& file) const;
+  StoredFile put_file(std::string_view bytes, Reach reach = Reach::shared) const;
+  std::optional<std::string> get_file(const StoredFile& file, Reach reach = Reach::shared) const;
 
   // Marks a local entry as used, and tells whether it exists.
   bool touch(const Digest& key) const { return writable_ && local_.touch(key); }
@@ -55,6 +55,7 @@ public:
   void withdraw(const Digest& key) const { write(key, "", Reach::shared); }
 
   bool writable() const { return writable_; }
+  bool uploads() const { return uploads_; }
   bool is_shared() const { return remote_ != nullptr; }
 
 private:

@@ -14,7 +14,7 @@ namespace {
 
 // The compile reads the files again. Their outlines hold what it may see besides the tokens.
 struct Sources {
-  Sources(const CacheUse& use, const TextSummary& text, const Words& macros) {
+  Sources(const CacheUse& use, Outlines& known, const TextSummary& text, const Words& macros) {
     const Outline command_line = outline_of_macros(macros);
     std::vector<std::shared_ptr<const Outline>> owned;
     std::vector<const Outline*> all{&command_line};
@@ -26,7 +26,7 @@ struct Sources {
       if (const auto facts =
               file.read ? use.files.file(absolute_in(use.call.folder, file.name)) : nullptr) {
         const Outline& outline =
-            *all.emplace_back(owned.emplace_back(outline_of_file(use, file.name)).get());
+            *all.emplace_back(owned.emplace_back(known.of_file(facts->path)).get());
         code.update(outline.code);
         code.update(file.system ? 1 : 0);
         bytes.update(facts->contents);
@@ -62,7 +62,10 @@ std::time_t date_period() {
 
 class GccDriver : public Driver {
 public:
-  explicit GccDriver(const Workshop& shop) : shop_(shop), call_(shop.use.call) {}
+  GccDriver(const CacheUse& use, StepRunner& steps, InputLog& inputs, Prober& prober,
+            Outlines& outlines)
+      : use_(use), call_(use.call), steps_(steps), inputs_(inputs), prober_(prober),
+        outlines_(outlines) {}
 
   Result<UnitFiles> parse() override {
     TRY_LET(command, read_gcc_command(call_));
@@ -79,13 +82,13 @@ public:
 
   Result<KeyedCommand> key() override {
     KeyedCommand keyed = command_.key(call_);
-    keyed.variant.add_switch("cutoffs", call_.settings.cutoffs);
+    keyed.variant.add_switch("positions left out", call_.settings.takes(Shortcut::positions));
     return keyed;
   }
 
   Result<Built> build(const ResultCache& results) override {
     TRY_LET(compiler,
-            probe_host_compiler(shop_, call_.arguments[0], command_.flags, command_.source));
+            probe_host_compiler(prober_, call_.arguments[0], command_.flags, command_.source));
     compiler_ = std::move(compiler);
     const std::time_t period = date_period();
     TRY_LET(pass, preprocess());
@@ -98,7 +101,7 @@ public:
     built.evidence.add(text, results.command().roots.named_in(literals));
     dependencies_ = parse_depfile(pass.output("deps").read());
 
-    const Sources sources(shop_.use, text, built.evidence.macros);
+    const Sources sources(use_, outlines_, text, built.evidence.macros);
     const bool hidden_positions =
         sources.changes_target || (compiler_.is_clang() && text.names_types);
     const bool positions = hidden_positions || shows_positions(command_.flags, text);
@@ -108,7 +111,8 @@ public:
     step.outputs.emplace_back("deps");
     step.stays_here |= sources.needs_these_files || (sources.reads_clock && text.shows_clock);
     step.layout = layout_of(text, Layout::Quoting::whole_files);
-    step.inputs["the text"] = input_of(text, positions || !call_.settings.cutoffs, nullptr);
+    step.inputs["the text"] =
+        input_of(text, positions || !call_.settings.takes(Shortcut::positions), nullptr);
     step.inputs["the preprocessor"] = {"its diagnostics", Digest::of(pass.diagnostics.err)};
     // Debug information can hold every macro, and with clang each file's checksum.
     const bool whole_files =
@@ -126,7 +130,7 @@ public:
              (!text.shows_time && date_period() == period);
     };
     const Result<StepResult> made =
-        shop_.steps.find_or_make(step, {shop_.stop}, [&]() -> Result<StepResult> {
+        steps_.find_or_make(step, {steps_.stop()}, [&]() -> Result<StepResult> {
           TRY_LET(result, compile(step, prefix));
           result.storable &= is_repeatable();
           return std::move(result);
@@ -152,7 +156,7 @@ public:
         !has_flag(command_.flags, {"-flto"}) || !ElfObject::recognizes(ours.bytes);
     plain.compare = [&ours, repeatable](std::string_view bytes) -> std::optional<std::string> {
       if (!repeatable) {
-        return compare_symbols(ours.bytes, bytes, [](const ElfSymbol&) { return false; });
+        return compare_linker_symbols(ours.bytes, bytes);
       }
       return bytes == ours.bytes ? std::nullopt : std::optional("the objects differ");
     };
@@ -195,8 +199,8 @@ private:
     append(step.arguments, keyed(listing_flags()));
     append(step.arguments, keyed(precompiled_header_flags(compiler_)));
     step.outputs.emplace_back("deps");
-    Result<StepResult> pass = shop_.steps.run(
-        step, {shop_.stop, shop_.steps.expected_seconds(step_label(StepKind::host), 1)});
+    Result<StepResult> pass =
+        steps_.run(step, {steps_.stop(), steps_.expected_seconds(step_label(StepKind::host), 1)});
     if (!pass) {
       return without_rejection(pass.failure());
     }
@@ -214,8 +218,8 @@ private:
     if (prefix.empty()) {
       return prefix;
     }
-    const auto program = shop_.inputs.find_program(prefix[0], call_.environment.get("PATH"));
-    const FileTable::File file = program ? shop_.use.files.file(*program) : nullptr;
+    const auto program = inputs_.find_program(prefix[0], call_.environment.get("PATH"));
+    const FileTable::File file = program ? use_.files.file(*program) : nullptr;
     if (!file) {
       return Failure{Bypass::internal_error, "prefix_command: " + prefix[0] + " is not found"};
     }
@@ -229,14 +233,13 @@ private:
     step.arguments.emplace(step.arguments.begin(), std::exchange(step.tool.path, prefix[0]));
     step.arguments.insert(step.arguments.begin(), prefix.begin() + 1, prefix.end());
     step.locality = Locality::reference;
-    TRY_LET(result, shop_.steps.run(step, {shop_.stop}));
-    result.storable = shop_.inputs.discoveries_hold();
+    TRY_LET(result, steps_.run(step, {steps_.stop()}));
+    result.storable = inputs_.discoveries_hold();
     return std::move(result);
   }
 
   Result<StepResult> compile(const Step& step, const Words& prefix) {
-    TRY_LET(result,
-            prefix.empty() ? shop_.steps.run(step, {shop_.stop}) : run_behind(prefix, step));
+    TRY_LET(result, prefix.empty() ? steps_.run(step, {steps_.stop()}) : run_behind(prefix, step));
     dependencies_ = parse_depfile(result.output("deps").read());
     result.outputs.erase("deps");
     result.shows_positions = names_a_position(compiler_, result);
@@ -244,8 +247,12 @@ private:
     return std::move(result);
   }
 
-  const Workshop& shop_;
+  const CacheUse& use_;
   const Invocation& call_;
+  StepRunner& steps_;
+  InputLog& inputs_;
+  Prober& prober_;
+  Outlines& outlines_;
   GccCommand command_;
   HostCompiler compiler_;
   Words dependencies_;
@@ -253,8 +260,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Driver> make_gcc_driver(const Workshop& shop) {
-  return std::make_unique<GccDriver>(shop);
+std::unique_ptr<Driver> make_gcc_driver(const CacheUse& use, StepRunner& steps, InputLog& inputs,
+                                        Prober& prober, Outlines& outlines) {
+  return std::make_unique<GccDriver>(use, steps, inputs, prober, outlines);
 }
 
 } // namespace nvcc_lite

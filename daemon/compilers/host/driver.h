@@ -2,9 +2,11 @@
 #pragma once
 
 #include "compilers/shared/driver.h"
+#include "compilers/shared/prober.h"
 
 namespace nvcc_lite {
 
-std::unique_ptr<Driver> make_gcc_driver(const Workshop& shop);
+std::unique_ptr<Driver> make_gcc_driver(const CacheUse& use, StepRunner& steps, InputLog& inputs,
+                                        Prober& prober, Outlines& outlines);
 
 } // namespace nvcc_lite

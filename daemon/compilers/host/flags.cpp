@@ -241,12 +241,6 @@ Status check_understood(const HostFlags& flags) {
                               : Failure{Bypass::unknown_flag, join(found->words(), " ")};
 }
 
-bool is_optimised(const HostFlags& flags) {
-  const auto last = std::find_if(flags.rbegin(), flags.rend(),
-                                 [](const HostFlag& flag) { return flag.name.starts_with("-O"); });
-  return last != flags.rend() && last->name != "-O0";
-}
-
 bool has_flag(const HostFlags& flags, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(
       flags, [&](const HostFlag& flag) { return starts_with_any(flag.name, prefixes); });

@@ -50,7 +50,6 @@ Words words_of(const HostFlags& flags, std::initializer_list<HostEffect> effects
 Words values_of(const HostFlags& flags, HostEffect effect);
 // Fails for the first flag that is opaque.
 Status check_understood(const HostFlags& flags);
-bool is_optimised(const HostFlags& flags);
 bool has_flag(const HostFlags& flags, std::initializer_list<std::string_view> prefixes);
 
 } // namespace nvcc_lite

@@ -2,7 +2,6 @@
 
 #include "compilers/shared/command_key.h"
 #include "compilers/shared/identify.h"
-#include "compilers/shared/probe.h"
 #include "compilers/shared/step_kinds.h"
 
 namespace nvcc_lite {
@@ -32,9 +31,9 @@ void read_report(std::string_view report, HostCompiler& compiler) {
   }
 }
 
-Result<HostCompiler> describe_run(const CacheUse& use, const std::string& path,
+Result<HostCompiler> describe_run(const Prober& prober, const std::string& path,
                                   const StepResult& result) {
-  HostCompiler compiler{.tool = {path, digest_of_files(result.accesses, use)}};
+  HostCompiler compiler{.tool = {path, prober.digest_of_files(result.accesses)}};
   read_report(result.diagnostics.err, compiler);
   for (const auto& [name, access] : result.accesses.looked) {
     if (access.looks.contents && !access.found_nothing()) {
@@ -47,7 +46,7 @@ Result<HostCompiler> describe_run(const CacheUse& use, const std::string& path,
 
 } // namespace
 
-Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string& path,
+Result<HostCompiler> probe_host_compiler(Prober& prober, const std::string& path,
                                          const HostFlags& flags, std::string_view source_name,
                                          const Words& variables) {
   HostFlags relevant = flags;
@@ -62,14 +61,14 @@ Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string
         {path},
         Locality::question,
         keyed(words_of(relevant, {HostEffect::plain, HostEffect::positions, HostEffect::language})),
-        keyed(steering_variables(shop.use.call.environment))};
+        keyed(steering_variables(prober.call().environment))};
     append(step.arguments, keyed(action));
     append(step.arguments, {in_step_folder(empty), "-o", in_step_folder("empty.out")});
     append(step.variables, keyed(variables));
     step.variables.emplace_back("LC_ALL=C");
-    step.inputs[empty].contents = [&] { return Result<Blob>(shop.steps.blob("")); };
-    return probe<HostCompiler>(shop, Key("host compiler"), step,
-                               std::bind_front(describe_run, std::cref(shop.use), path));
+    step.inputs[empty].contents = [&] { return Result<Blob>(prober.scratch().new_blob("")); };
+    return prober.remembered<HostCompiler>(Key("host compiler"), step,
+                                           std::bind_front(describe_run, std::cref(prober), path));
   };
   TRY_LET(compiler, ask("empty" + std::string(extension_of(source_name)), {"-E", "-v"}));
   if (compiler.version.empty()) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compilers/host/flags.h"
-#include "compilers/shared/driver.h"
+#include "compilers/shared/prober.h"
 
 namespace nvcc_lite {
 
@@ -19,7 +19,7 @@ struct HostCompiler {
 };
 
 // `variables` are set for it, and `source_name` chooses the language unless the flags do.
-Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string& path,
+Result<HostCompiler> probe_host_compiler(Prober& prober, const std::string& path,
                                          const HostFlags& flags, std::string_view source_name,
                                          const Words& variables = {});
 

@@ -2,9 +2,10 @@
 
 #include "compilers/nvcc/args/other_ways.h"
 #include "compilers/nvcc/build.h"
-#include "compilers/nvcc/plan/gpus.h"
 #include "compilers/nvcc/plan/planner.h"
 #include "compilers/nvcc/plan/trimming.h"
+#include "compilers/nvcc/product.h"
+#include "compilers/nvcc/shortcuts/recall/recall.h"
 #include "compilers/nvcc/verify/plain_run.h"
 #include "compilers/shared/failures.h"
 
@@ -13,20 +14,24 @@ namespace {
 
 class NvccDriver : public Driver {
 public:
-  explicit NvccDriver(const Workshop& shop) : shop_(shop), call_(shop.use.call) {}
+  NvccDriver(const CacheUse& use, StepRunner& steps, InputLog& inputs, Trace& trace, Prober& prober,
+             NvccMemory& memory)
+      : use_(use), call_(use.call), steps_(steps), inputs_(inputs), trace_(trace), prober_(prober),
+        memory_(memory) {}
 
   Result<UnitFiles> parse() override {
     TRY_LET(command, read_nvcc_command(call_.arguments, call_));
     const Status understood = command.understand();
-    planner_.emplace(shop_, std::move(command));
+    planner_.emplace(prober_, std::move(command));
     TRY(understood);
     return files();
   }
 
   Result<KeyedCommand> key() override {
     const Settings& settings = call_.settings;
-    targets_ = resolve_targets(settings.archs, settings.archs.detected ? detected_gpus(call_)
-                                                                       : std::vector<Arch>());
+    targets_ =
+        resolve_targets(settings.archs, settings.archs.detected ? detected_gpus(call_, memory_.gpus)
+                                                                : std::vector<Arch>());
     // Only nvcc knows what -arch=native stands for, and what it has to say of it.
     Words native;
     if (command().wants_native_arch()) {
@@ -38,7 +43,8 @@ public:
     keyed.variant.add("archs", targets_.text())
         .add_switch("trimming", settings.archs.trims())
         .add_switch("host_route", settings.host_route)
-        .add_switch("cutoffs", settings.cutoffs);
+        .add_switch("cutoffs", settings.cutoffs)
+        .add("shortcuts_off", format_shortcuts(settings.shortcuts_off));
     return keyed;
   }
 
@@ -48,27 +54,34 @@ public:
     if (!again || again->options_texts != command().options_texts) {
       return Failure{Bypass::hidden_input, "an options file changed during the compile"};
     }
-    TRY_LET(toolkit, find_toolkit(shop_, full));
-    TRY_LET(abilities, find_abilities(shop_, toolkit, full));
-    Plan plan = trim(full, targets_);
-    Makeup makeup = makeup_of(full, plan);
-    build_.emplace(shop_, results, std::move(plan), std::move(toolkit), abilities);
-    Result<Built> built = build_->run(std::move(makeup), lists_system_headers());
-    if (built || !built.failure().rejection) {
-      return built;
+    TRY_LET(described, describe_unit(full, results.command()));
+    const Unit& unit = unit_.emplace(std::move(described));
+    const auto run_pass = [this, &roots = results.command().roots](const HostCall& pass,
+                                                                   const Pace& pace) {
+      return preprocess(*unit_, pass, roots, steps_, pace);
+    };
+    recall_.emplace(use_, results, inputs_);
+    Texts& texts = texts_.emplace(unit.plan, recall_->before(run_pass, steps_.stop()));
+    SelfChecks checks(unit, use_, steps_, memory_.self_checks);
+
+    auto [built, reached_depfile] = nvcc_lite::build(unit, texts, use_.cache, steps_, checks);
+    if (built) {
+      built->product.dependencies = dependencies_of(unit.plan, texts, lists_system_headers());
+      note_archs(full, built->product.makeup);
+      return std::move(built);
     }
-    // With threads, nvcc goes on with the other archs after one has failed.
-    if (build_->stopped_in_device_code() && command().names({"-t"})) {
+    // With threads, nvcc goes on with the other steps after one has failed, and has a status of its
+    // own.
+    if (command().names({"-t"})) {
       return without_rejection(built.failure());
     }
-    if (command().outputs.depfile) {
-      TRY_LET(names, build_->dependencies(lists_system_headers()));
-      dependencies_ = std::move(names);
+    if (built.failure().rejection && reached_depfile && command().outputs.depfile) {
+      dependencies_before_rejection_ = dependencies_of(unit.plan, texts, lists_system_headers());
     }
-    return built;
+    return std::move(built);
   }
 
-  void note_stored(const Digest& state) override { build_->remember_passes(state); }
+  void note_stored(const Digest& state) override { recall_->remember(state, unit_->plan, *texts_); }
 
   std::optional<PlainRun> plain_run(const Product& ours) override {
     planner_->drop_retired_archs();
@@ -91,7 +104,10 @@ public:
   }
 
   Status complete_rejection(Reply& reply) const override {
-    return add_depfile(reply, files(), dependencies_, DepfileStyle::nvcc);
+    if (!dependencies_before_rejection_) {
+      return Done();
+    }
+    return add_depfile(reply, files(), *dependencies_before_rejection_, DepfileStyle::nvcc);
   }
 
   Reply way_out() const override {
@@ -109,35 +125,51 @@ private:
   UnitFiles files() const { return {command().source, command().outputs}; }
   bool lists_system_headers() const { return !command().names({"-MMD"}); }
 
-  Makeup makeup_of(const Plan& full, const Plan& trimmed) const {
-    Makeup makeup{.archs = archs_of(trimmed),
-                  .trimmed = planner_->dropped(),
-                  .device_linked = trimmed.is_device_linked()};
-    std::ranges::copy_if(archs_of(full), std::back_inserter(makeup.trimmed),
-                         [&](const auto& arch) { return !has(makeup.archs, arch); });
-    for (const Assembly& assembly : trimmed.assemblies) {
-      if (assembly.stands_in) {
-        append_new(makeup.trimmed, label_of(assembly.arch));
-      }
-    }
-    if (makeup.trimmed.empty() && trimmed.images.size() < full.images.size()) {
-      makeup.trimmed.emplace_back("ptx");
-    }
-    return makeup;
+  Result<Unit> describe_unit(const Plan& full, const KeyedCommand& keyed) {
+    TRY_LET(toolkit, find_toolkit(prober_, full));
+    TRY_LET(runtime_headers, digest_runtime_headers(prober_, full, toolkit));
+    const Digest identity = Key("unit")
+                                .add("source", normal_path(call_.folder, command().source))
+                                .add("output", normal_path(call_.folder, command().outputs.file))
+                                .add("command", keyed.key.digest())
+                                .digest();
+    return Unit{call_,           trim(full, targets_), std::move(toolkit),
+                runtime_headers, keyed.paths(),        identity};
   }
 
-  const Workshop& shop_;
+  void note_archs(const Plan& full, Makeup& makeup) const {
+    if (makeup.route != Route::full) {
+      return;
+    }
+    makeup.archs = archs_of(unit_->plan);
+    makeup.trimmed = planner_->dropped();
+    std::ranges::copy_if(archs_of(full), std::back_inserter(makeup.trimmed),
+                         [&](const auto& arch) { return !has(makeup.archs, arch); });
+    if (makeup.trimmed.empty() && unit_->plan.images.size() < full.images.size()) {
+      makeup.trimmed.emplace_back("ptx");
+    }
+  }
+
+  const CacheUse& use_;
   const Invocation& call_;
+  StepRunner& steps_;
+  InputLog& inputs_;
+  Trace& trace_;
+  Prober& prober_;
+  NvccMemory& memory_;
   std::optional<Planner> planner_;
   Targets targets_;
-  std::optional<Build> build_;
-  Words dependencies_;
+  std::optional<Unit> unit_;
+  std::optional<Recall> recall_;
+  std::optional<Texts> texts_;
+  std::optional<Words> dependencies_before_rejection_;
 };
 
 } // namespace
 
-std::unique_ptr<Driver> make_nvcc_driver(const Workshop& shop) {
-  return std::make_unique<NvccDriver>(shop);
+std::unique_ptr<Driver> make_nvcc_driver(const CacheUse& use, StepRunner& steps, InputLog& inputs,
+                                         Trace& trace, Prober& prober, NvccMemory& memory) {
+  return std::make_unique<NvccDriver>(use, steps, inputs, trace, prober, memory);
 }
 
 } // namespace nvcc_lite

@@ -10,15 +10,6 @@
 
 namespace nvcc_lite {
 
-// Runs the tools of one call, and knows what they have read.
-struct Workshop {
-  const CacheUse& use;
-  StepRunner& steps;
-  InputLog& inputs;
-  Trace& trace;
-  std::stop_token stop; // Asked for when the caller has gone.
-};
-
 struct Built {
   Product product{};
   Binding binding = Binding::portable;

@@ -24,6 +24,17 @@ Struct load(std::string_view bytes, std::uint64_t offset) {
   return value;
 }
 
+ElfSymbol::Scope scope_of(const Elf64_Sym& symbol) {
+  switch (ELF64_ST_BIND(symbol.st_info)) {
+  case STB_LOCAL:
+    return ElfSymbol::Scope::local;
+  case STB_GLOBAL:
+    return ElfSymbol::Scope::global;
+  default:
+    return ElfSymbol::Scope::weak;
+  }
+}
+
 void pad_to(std::string& bytes, std::uint64_t alignment) {
   alignment = std::clamp<std::uint64_t>(alignment, 1, 4096);
   bytes.resize((bytes.size() + alignment - 1) / alignment * alignment);
@@ -70,75 +81,38 @@ std::optional<std::size_t> ElfObject::index_of(std::string_view name) const {
   return std::nullopt;
 }
 
-std::vector<std::string_view> ElfObject::code_and_data() const {
-  std::vector<std::string_view> contents;
-  for (const Elf64_Shdr& section : sections_) {
-    if ((section.sh_flags & SHF_ALLOC) != 0 && !name_of(section).ends_with("fatbin")) {
-      contents.push_back(contents_of(section));
-    }
-  }
-  return contents;
-}
-
 std::optional<std::string_view> ElfObject::section(std::string_view name) const {
   const auto index = index_of(name);
   return index ? std::optional(contents_of(sections_[*index])) : std::nullopt;
 }
 
-std::vector<std::pair<std::string_view, std::string_view>> ElfObject::sections() const {
-  std::vector<std::pair<std::string_view, std::string_view>> all;
+std::vector<ElfSection> ElfObject::sections() const {
+  std::vector<ElfSection> all;
   all.reserve(sections_.size());
   for (const Elf64_Shdr& section : sections_) {
+    const std::string_view name = name_of(section);
     // A cubin has kinds of its own that take no room in the file.
     const bool is_stored = section.sh_offset + section.sh_size <= bytes_.size() &&
-                           !name_of(section).starts_with(".nv.shared") &&
-                           !name_of(section).ends_with(".nv.global");
-    all.emplace_back(name_of(section), is_stored ? contents_of(section) : "");
+                           !name.starts_with(".nv.shared") && !name.ends_with(".nv.global");
+    all.push_back({name, section, is_stored ? contents_of(section) : ""});
   }
   return all;
 }
 
-std::multimap<std::pair<std::size_t, std::uint64_t>, std::string_view>
-ElfObject::relocations() const {
-  std::multimap<std::pair<std::size_t, std::uint64_t>, std::string_view> found;
-  for (const Elf64_Shdr& section : sections_) {
-    const std::string_view table = section.sh_type == SHT_RELA ? contents_of(section) : "";
-    for (std::size_t at = 0; at < table.size(); at += sizeof(Elf64_Rela)) {
-      const auto relocation = load<Elf64_Rela>(table, at);
-      const Elf64_Shdr& symbols = sections_.at(section.sh_link);
-      const auto symbol =
-          load<Elf64_Sym>(contents_of(symbols), ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
-      if (ELF64_ST_BIND(symbol.st_info) != STB_LOCAL) {
-        found.emplace(std::pair(section.sh_info, relocation.r_offset),
-                      string_at(symbols.sh_link, symbol.st_name));
-      }
-    }
-  }
-  return found;
-}
-
-std::vector<ElfSymbol> ElfObject::symbols(bool with_references) const {
-  const auto named = with_references ? relocations() : decltype(relocations())();
+std::vector<ElfSymbol> ElfObject::symbols() const {
   std::vector<ElfSymbol> symbols;
   for (const Elf64_Shdr& section : sections_) {
     const std::string_view table = section.sh_type == SHT_SYMTAB ? contents_of(section) : "";
     for (std::size_t at = sizeof(Elf64_Sym); at < table.size(); at += sizeof(Elf64_Sym)) {
       const auto symbol = load<Elf64_Sym>(table, at);
-      const unsigned binding = ELF64_ST_BIND(symbol.st_info);
-      symbols.push_back({string_at(section.sh_link, symbol.st_name),
-                         binding == STB_LOCAL    ? ElfSymbol::Scope::local
-                         : binding == STB_GLOBAL ? ElfSymbol::Scope::global
-                                                 : ElfSymbol::Scope::weak,
-                         symbol.st_shndx != SHN_UNDEF});
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
-          symbol.st_shndx < std::min<std::size_t>(sections_.size(), SHN_LORESERVE)) {
-        const std::string_view code = contents_of(sections_[symbol.st_shndx]);
-        symbols.back().code = code.substr(std::min(symbol.st_value, code.size()), symbol.st_size);
-        std::transform(named.lower_bound({symbol.st_shndx, symbol.st_value}),
-                       named.lower_bound({symbol.st_shndx, symbol.st_value + symbol.st_size}),
-                       std::back_inserter(symbols.back().references),
-                       [](const auto& entry) { return entry.second; });
-      }
+      const bool has_section =
+          symbol.st_shndx < std::min<std::size_t>(sections_.size(), SHN_LORESERVE);
+      symbols.push_back({string_at(section.sh_link, symbol.st_name), scope_of(symbol),
+                         symbol.st_shndx != SHN_UNDEF,
+                         static_cast<unsigned char>(ELF64_ST_TYPE(symbol.st_info)),
+                         static_cast<unsigned char>(ELF64_ST_VISIBILITY(symbol.st_other)),
+                         has_section ? name_of(sections_[symbol.st_shndx]) : "", symbol.st_value,
+                         symbol.st_size});
     }
   }
   return symbols;

@@ -3,7 +3,6 @@
 
 #include <elf.h>
 
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,9 +16,19 @@ struct ElfSymbol {
   std::string_view name;
   Scope scope = Scope::local;
   bool defined = false;
-  // Of a function: its bytes, and the names that its relocations hold.
-  std::string_view code{};
-  std::vector<std::string_view> references{};
+  unsigned char type = STT_NOTYPE;
+  unsigned char visibility = STV_DEFAULT;
+  std::string_view section{}; // Its name.
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+
+  auto operator<=>(const ElfSymbol&) const = default;
+};
+
+struct ElfSection {
+  std::string_view name;
+  Elf64_Shdr header;
+  std::string_view contents; // Empty if it takes no room in the file.
 };
 
 // A view: it lasts as long as the bytes. It throws FormatError for all but 64-bit little-endian
@@ -31,12 +40,8 @@ public:
   static bool recognizes(std::string_view bytes);
 
   std::optional<std::string_view> section(std::string_view name) const;
-  std::vector<std::pair<std::string_view, std::string_view>>
-  sections() const; // Names and contents.
-  std::vector<ElfSymbol> symbols(bool with_references = false) const;
-
-  // The contents of the loaded sections, less the fatbin.
-  std::vector<std::string_view> code_and_data() const;
+  std::vector<ElfSection> sections() const;
+  std::vector<ElfSymbol> symbols() const; // In the table's order, without its null entry.
 
   // The sections after it move, as if the assembler had been given the new contents.
   std::string with_section(std::string_view name, std::string_view contents) const;
@@ -45,8 +50,6 @@ private:
   std::string_view contents_of(const Elf64_Shdr& section) const;
   std::string_view string_at(std::size_t table, std::size_t offset) const;
   std::string_view name_of(const Elf64_Shdr& section) const;
-  // By the section and the offset that they apply to.
-  std::multimap<std::pair<std::size_t, std::uint64_t>, std::string_view> relocations() const;
   std::optional<std::size_t> index_of(std::string_view name) const;
 
   std::string_view bytes_;

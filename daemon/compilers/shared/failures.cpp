@@ -49,6 +49,16 @@ Failure about_the_code(Failure failure) {
   return is_about_code ? std::move(failure) : without_rejection(std::move(failure));
 }
 
+Failure about_the_directives(Failure failure) {
+  const bool lacks_header =
+      failure.rejection && any_line(failure.rejection->diagnostics.err, [](std::string_view line) {
+        return !is_tools_own(line) && !contains(line, step_folder) &&
+               contains(line, "fatal error: ") &&
+               (line.ends_with(": No such file or directory") || line.ends_with(" file not found"));
+      });
+  return lacks_header ? std::move(failure) : about_the_code(std::move(failure));
+}
+
 Failure without_rejection(Failure failure) {
   failure.rejection.reset();
   return failure;

@@ -20,4 +20,7 @@ inline Input input_of(const TextSummary& text, bool with_positions,
           with_positions ? text.exact() : text.tokens, std::move(contents)};
 }
 
+// Where one file's tokens end and another's begin. The seams refer to `text`.
+std::vector<Seam> find_seams(std::string_view text);
+
 } // namespace nvcc_lite

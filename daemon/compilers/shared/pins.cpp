@@ -1,6 +1,6 @@
 #include "compilers/shared/pins.h"
 
-#include "compilers/shared/outlines.h"
+#include "common/util/paths.h"
 
 namespace nvcc_lite {
 
@@ -15,7 +15,7 @@ void TextEvidence::add(const TextSummary& text, const std::vector<std::uint32_t>
 }
 
 Result<std::vector<Pin>> pins_for(const TextEvidence& evidence, const Roots& roots,
-                                  const CacheUse& use) {
+                                  const std::string& folder, Outlines& outlines) {
   const Outline macros = outline_of_macros(evidence.macros);
   std::string paths = macros.paths;
   bool computes_includes = false;
@@ -28,7 +28,7 @@ Result<std::vector<Pin>> pins_for(const TextEvidence& evidence, const Roots& roo
     if (is_compilers && !evidence.shows_clock) {
       continue;
     }
-    const auto outline = outline_of_file(use, name);
+    const auto outline = outlines.of_file(absolute_in(folder, name));
     if (outline->compares_times || (outline->reads_clock && evidence.shows_clock)) {
       return Failure{Bypass::hidden_input, name + " uses __DATE__, __TIME__ or a file's time"};
     }

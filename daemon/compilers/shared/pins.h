@@ -2,8 +2,8 @@
 // checkout.
 #pragma once
 
+#include "compilers/shared/outlines.h"
 #include "engine/inputs/input_state.h"
-#include "engine/results/cache_use.h"
 #include "source/preprocessed.h"
 
 #include <set>
@@ -24,6 +24,6 @@ struct TextEvidence {
 // The roots whose paths cannot be exchanged for another checkout's. Fails where the result may
 // differ though no file does.
 Result<std::vector<Pin>> pins_for(const TextEvidence& evidence, const Roots& roots,
-                                  const CacheUse& use);
+                                  const std::string& folder, Outlines& outlines);
 
 } // namespace nvcc_lite

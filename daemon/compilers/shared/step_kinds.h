@@ -18,17 +18,17 @@ enum class StepKind : std::uint8_t {
   // These do not.
   question,
   preprocess,
-  check,
   fingerprint,
   fatbinary,
+  precompile,
   self_check,
   verify,
 };
 
 inline StepLabel step_label(StepKind kind, std::string arch = "") {
-  constexpr std::array names{"cudafe++",  "cicc",       "stub",       "ptxas", "host",
-                             "compiler",  "question",   "preprocess", "check", "fingerprint",
-                             "fatbinary", "self-check", "verify"};
+  constexpr std::array names{"cudafe++",   "cicc",       "stub",       "ptxas",       "host",
+                             "compiler",   "question",   "preprocess", "fingerprint", "fatbinary",
+                             "precompile", "self-check", "verify"};
   return {names.at(static_cast<std::size_t>(kind)), std::move(arch), kind <= StepKind::whole_call};
 }
 

@@ -10,30 +10,31 @@
 namespace nvcc_lite {
 namespace {
 
-// Lines are compared in no order, since nvcc's own threads shuffle them.
-bool says_the_same(const std::string& ours, const std::string& plain, bool may_say_more) {
+// Lines that hold a time, or the name of a temporary file, are passed over.
+bool says_the_same(const std::string& ours, const std::string& theirs, const PlainRun& plain) {
   Words our_lines = split(ours, "\n");
-  Words plain_lines = split(plain, "\n");
+  Words plain_lines = split(theirs, "\n");
   for (Words* lines : {&our_lines, &plain_lines}) {
     std::erase_if(*lines, [](const std::string& line) {
-      return contains_any(line, {"Compile time = ", "tmpxft_", ".cudafe1.", ".ptx, line"});
+      return contains_any(line, {"Compile time = ", ".cudafe1.", ".fatbin.c", ".ptx, line"});
     });
-    std::ranges::sort(*lines);
+    if (plain.passes_skipped || plain.has_threads) {
+      std::ranges::sort(*lines);
+    }
   }
-  return may_say_more ? std::ranges::includes(plain_lines, our_lines) : our_lines == plain_lines;
+  return plain.passes_skipped ? std::ranges::includes(plain_lines, our_lines)
+                              : our_lines == plain_lines;
 }
 
 std::optional<std::string> compare(const Product& ours, const PlainRun& plain,
                                    const StepResult& result) {
   const Diagnostics& said = result.diagnostics;
-  if (!says_the_same(ours.diagnostics.out + ours.diagnostics.err, said.out + said.err,
-                     plain.passes_skipped)) {
+  if (!says_the_same(ours.diagnostics.out + ours.diagnostics.err, said.out + said.err, plain)) {
     return "the diagnostics differ";
   }
   if (plain.writes_depfile &&
       !says_the_same(replace_all(join(ours.dependencies, "\n"), "\\", "/"),
-                     join(parse_depfile(result.output(verify_depfile).read()), "\n"),
-                     plain.passes_skipped)) {
+                     join(parse_depfile(result.output(verify_depfile).read()), "\n"), plain)) {
     return "the dependencies differ";
   }
   return plain.compare(result.output(verify_output).map().text());
@@ -65,12 +66,11 @@ Result<std::optional<std::string>> find_difference(StepRunner& steps, const Pace
   return result ? compare(ours, plain, *result) : "the plain compiler fails";
 }
 
-std::optional<std::string> compare_symbols(std::string_view ours, std::string_view plain,
-                                           const std::function<bool(const ElfSymbol&)>& ignored) {
-  const auto list = [&](std::string_view object) {
+std::optional<std::string> compare_linker_symbols(std::string_view ours, std::string_view plain) {
+  const auto list = [](std::string_view object) {
     std::set<std::pair<std::string_view, bool>> names;
     for (const ElfSymbol& symbol : ElfObject(object).symbols()) {
-      if (symbol.scope != ElfSymbol::Scope::local && !ignored(symbol)) {
+      if (symbol.scope != ElfSymbol::Scope::local) {
         names.emplace(symbol.name, symbol.defined);
       }
     }

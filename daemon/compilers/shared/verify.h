@@ -20,6 +20,7 @@ struct PlainRun {
   Words arguments;
   bool writes_depfile = false;
   bool passes_skipped = false; // Then the plain compiler may say more, and read more.
+  bool has_threads = false;    // Then it says things in any order.
   // Says how the plain output differs from ours, or nothing.
   std::function<std::optional<std::string>(std::string_view plain)> compare{};
 };
@@ -29,8 +30,7 @@ Result<std::optional<std::string>> find_difference(StepRunner& steps, const Pace
                                                    const std::string& compiler, const Product& ours,
                                                    const PlainRun& plain);
 
-// Compares the names that a linker sees. `ignored` picks those that may differ.
-std::optional<std::string> compare_symbols(std::string_view ours, std::string_view plain,
-                                           const std::function<bool(const ElfSymbol&)>& ignored);
+// Compares the names that a linker sees.
+std::optional<std::string> compare_linker_symbols(std::string_view ours, std::string_view plain);
 
 } // namespace nvcc_lite

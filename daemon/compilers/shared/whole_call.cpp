@@ -35,8 +35,10 @@ bool may_hide_folder(std::string_view bytes) {
 
 class WholeCallDriver : public Driver {
 public:
-  WholeCallDriver(const Workshop& shop, WholeCall whole, Failure why)
-      : shop_(shop), call_(shop.use.call), whole_(std::move(whole)), why_(std::move(why)) {}
+  WholeCallDriver(const CacheUse& use, StepRunner& steps, InputLog& inputs, Trace& trace,
+                  WholeCall whole, Failure why)
+      : call_(use.call), files_(use.files), steps_(steps), inputs_(inputs), trace_(trace),
+        whole_(std::move(whole)), why_(std::move(why)) {}
 
   Result<UnitFiles> parse() override {
     // What these give depends on the moment, or on the GPUs.
@@ -54,7 +56,7 @@ public:
       key.add("flag", word);
     }
     // A key leads to few states, and a configure script compiles many texts under one name.
-    if (const FileTable::File source = shop_.use.files.file(here(whole_.unit.source))) {
+    if (const FileTable::File source = files_.file(here(whole_.unit.source))) {
       key.add("the source's hash", source->contents.hex().substr(0, 8));
     }
     // An options file may ask for the processor's own features too.
@@ -65,7 +67,7 @@ public:
   }
 
   Result<Built> build(const ResultCache& /*results*/) override {
-    shop_.trace.add(event::Missed{"only the whole result is cached, because of " + why_.detail});
+    trace_.add(event::Missed{"only the whole result is cached, because of " + why_.detail});
     TRY_LET(result, run());
     has_run_ = true;
     Built built{{.diagnostics = result.diagnostics}};
@@ -107,7 +109,7 @@ private:
                     Locality::whole_call,
                     keyed(whole_.arguments)};
     try {
-      Result<StepResult> result = shop_.steps.run(step, {shop_.stop});
+      Result<StepResult> result = steps_.run(step, {steps_.stop()});
       return result ? std::move(result) : without_rejection(result.failure());
     } catch (const Cancelled&) {
       for (const std::string& name : whole_.expected) {
@@ -209,14 +211,17 @@ private:
       }
       inputs.add(std::move(access));
     }
-    shop_.inputs.add(inputs);
+    inputs_.add(inputs);
     Words variables = accesses.effects.variables;
     std::erase_if(variables, goes_without_saying);
-    shop_.inputs.add_variables(variables);
+    inputs_.add_variables(variables);
   }
 
-  const Workshop& shop_;
   const Invocation& call_;
+  FileTable& files_;
+  StepRunner& steps_;
+  InputLog& inputs_;
+  Trace& trace_;
   WholeCall whole_;
   Failure why_;
   bool has_run_ = false; // Then the outputs are in place.
@@ -224,8 +229,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Driver> make_whole_call_driver(const Workshop& shop, WholeCall call, Failure why) {
-  return std::make_unique<WholeCallDriver>(shop, std::move(call), std::move(why));
+std::unique_ptr<Driver> make_whole_call_driver(const CacheUse& use, StepRunner& steps,
+                                               InputLog& inputs, Trace& trace, WholeCall call,
+                                               Failure why) {
+  return std::make_unique<WholeCallDriver>(use, steps, inputs, trace, std::move(call),
+                                           std::move(why));
 }
 
 Words arguments_below_base(const Invocation& call, const Words& paths) {

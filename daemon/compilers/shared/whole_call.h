@@ -7,7 +7,9 @@
 namespace nvcc_lite {
 
 // `why` is what kept the call from being taken apart.
-std::unique_ptr<Driver> make_whole_call_driver(const Workshop& shop, WholeCall call, Failure why);
+std::unique_ptr<Driver> make_whole_call_driver(const CacheUse& use, StepRunner& steps,
+                                               InputLog& inputs, Trace& trace, WholeCall call,
+                                               Failure why);
 
 // The caller's arguments, with base_dir applied to those that end in one of `paths`.
 Words arguments_below_base(const Invocation& call, const Words& paths);

@@ -25,6 +25,8 @@ public:
   // A tool that ends by itself with a bad status gives a failure with a rejection. May be called
   // from any thread. Throws Cancelled.
   virtual Result<StepResult> run(const Step& step, const Pace& pace) = 0;
+  // Whether two more steps could start now. Then work that may be in vain delays nothing.
+  virtual bool has_spare_cores() const { return true; }
 };
 
 } // namespace nvcc_lite

@@ -2,6 +2,7 @@
 
 #include "common/util/files.h"
 #include "common/util/programs.h"
+#include "engine/exec/resumable_run.h"
 #include "engine/schedule/machine.h"
 
 #include <csignal>
@@ -23,13 +24,13 @@ Launch LocalExecutor::launch_for(const Step& step) {
   Launch launch{step.tool.path,
                 text_of(step.arguments),
                 closed ? Environment() : call_.environment,
-                closed ? folder : call_.folder,
+                closed && !step.in_callers_folder ? folder : call_.folder,
                 folder,
                 &call_.surroundings};
   Environment& environment = launch.environment;
   environment.set(nested_variable, "1");
   environment.set("TMPDIR", scratch_.path()); // What a killed tool leaves goes with the folder.
-  if (closed) {
+  if (closed && !step.in_callers_folder) {
     environment.set("PWD", "/proc/self/cwd"); // One name for every step's folder.
   }
   if (const auto tunables = call_.environment.find("GLIBC_TUNABLES")) {
@@ -70,16 +71,41 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
   if (step.locality == Locality::question) {
     return run_process(launch, {false, true}, stop);
   }
-  const Scheduler::Permit permit(machine_.scheduler, demand, stop);
-  // Where the kernel would kill the whole group, the build tool included, a step goes first.
-  if (static const GroupMemory group; group.dies_together()) {
-    how.must_yield = [&] { return permit.is_newest_of_several() && group.nearly_full(); };
-  }
   const bool has_huge_pages = call_.settings.huge_pages &&
                               !call_.environment.find("GLIBC_TUNABLES") &&
                               machine_.huge_pages.attach_to(launch.environment);
+  std::optional<ResumableRun> resumable;
+  if (step.resumable && step.locality == Locality::closed && !demand.alone) {
+    resumable.emplace(ResumableRun::Means{machine_.parking, machine_.scheduler, cache_}, call_,
+                      step, launch, demand, stop);
+    how.start = std::bind_front(&ResumableRun::start, &*resumable);
+    how.terminal = false; // The library plays that part.
+  }
+  const Scheduler::Permit permit(machine_.scheduler, demand, stop);
+  // Where the kernel would kill the whole group, the build tool included, a step goes first.
+  if (static const GroupMemory group; group.dies_together()) {
+    how.must_yield = [&] {
+      if (!group.nearly_full()) {
+        return false;
+      }
+      const bool had_parked = machine_.parking.bytes() > 0;
+      machine_.parking.shrink_to(0);
+      return !had_parked && permit.is_newest_of_several();
+    };
+  }
   const double start = trace_.elapsed();
   ProcessResult result = run_process(std::move(launch), how, stop);
+  StepRecord record{
+      step.label.name, step.label.arch,     StepSource::ran,         step.label.counted,
+      start,           result.cost.seconds, result.cost.cpu_seconds, result.cost.peak_bytes};
+  if (resumable) {
+    result.cost.skipped_seconds = resumable->skipped_seconds();
+    record.resumed_share = resumable->resumed_share();
+    result.resumed = record.resumed_share > 0;
+    if (const std::optional<EarlyEnd> end = resumable->early_end(result.cost)) {
+      trace_.add(*end);
+    }
+  }
   const Cost& cost = result.cost;
   // The kernel's time for the other kinds goes into searching for headers.
   if (has_huge_pages && (step.locality == Locality::closed || step.locality == Locality::local)) {
@@ -88,8 +114,7 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
   if (lacked_memory(result)) {
     machine_.scheduler.raise_guesses(cost.peak_bytes);
   }
-  trace_.add(StepRecord{step.label.name, step.label.arch, StepSource::ran, step.label.counted,
-                        start, cost.seconds, cost.cpu_seconds, cost.peak_bytes});
+  trace_.add(std::move(record));
   return result;
 }
 
@@ -130,6 +155,7 @@ Result<StepResult> LocalExecutor::run(const Step& step, const Pace& pace) {
                     {},
                     process.cost,
                     std::move(process.accesses).value_or(Accesses())};
+  result.resumed = process.resumed;
   for (const std::string& name : step.outputs) {
     result.outputs[name] = {path_of(name)};
     if (!is_regular_file(path_of(name))) {

@@ -4,6 +4,7 @@
 #include "common/protocol/invocation.h"
 #include "common/stats/counters.h"
 #include "engine/exec/executor.h"
+#include "engine/parking/lot.h"
 #include "engine/schedule/history.h"
 #include "engine/schedule/scheduler.h"
 #include "engine/step/trace.h"
@@ -15,6 +16,7 @@ class LocalExecutor : public Executor {
 public:
   struct Machine {
     Scheduler& scheduler;
+    ParkingLot& parking;
     HugePages& huge_pages;
     PendingCounters& counters;
     // Whether a tool's own words say that it, or a program that it started, ran out of memory.
@@ -23,11 +25,12 @@ public:
 
   // `make_slots` is called once, before the first step queues.
   LocalExecutor(const Invocation& call, Machine machine, std::function<JobSlots()> make_slots,
-                ScratchFolder& scratch, History& history, Trace& trace)
-      : call_(call), machine_(machine), make_slots_(std::move(make_slots)), scratch_(scratch),
-        history_(history), trace_(trace) {}
+                const Cache& cache, ScratchFolder& scratch, History& history, Trace& trace)
+      : call_(call), machine_(machine), make_slots_(std::move(make_slots)), cache_(cache),
+        scratch_(scratch), history_(history), trace_(trace) {}
 
   Result<StepResult> run(const Step& step, const Pace& pace) override;
+  bool has_spare_cores() const override { return machine_.scheduler.idle_jobs() >= 2; }
 
 private:
   Launch launch_for(const Step& step);
@@ -39,6 +42,7 @@ private:
   const Invocation& call_;
   Machine machine_;
   std::function<JobSlots()> make_slots_;
+  const Cache& cache_;
   ScratchFolder& scratch_;
   History& history_;
   Trace& trace_;

@@ -83,7 +83,8 @@ Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vect
   Words causes = changed_fields(*last, key, roots);
   append(causes, changed_files(use, *last));
   if (causes.empty()) {
-    causes.emplace_back("its stored result was evicted, or is for other paths or another terminal");
+    causes.emplace_back(
+        "its stored result was evicted, or is for other paths, file times or another terminal");
   } else if (const std::size_t more = causes.size() - max_causes; causes.size() > max_causes) {
     causes.resize(max_causes);
     causes.push_back(fmt::format("and {} more", more));

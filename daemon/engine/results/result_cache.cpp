@@ -11,6 +11,14 @@ constexpr std::chrono::minutes refresh_interval{10};
 
 using Manifest = std::vector<Digest>;
 
+Digest digest_of_times(const Words& files) {
+  Hasher hasher;
+  for (const std::string& path : files) {
+    hasher.update(std::chrono::floor<std::chrono::seconds>(FileStat::of(path).modified).count());
+  }
+  return hasher.digest();
+}
+
 } // namespace
 
 struct ResultCache::Stored {
@@ -24,10 +32,12 @@ struct ResultCache::Stored {
   Makeup makeup{};
   UsedEntries parts{};
   double cpu_seconds = 0;
+  Words dated{};
+  Digest times{}; // Of those files.
 
   static auto fields(auto& s) {
     return std::tie(s.file, s.out, s.err, s.named, s.display, s.dependencies, s.notes, s.makeup,
-                    s.parts, s.cpu_seconds);
+                    s.parts, s.cpu_seconds, s.dated, s.times);
   }
 };
 
@@ -153,6 +163,9 @@ std::optional<Product> ResultCache::unpack(Stored stored) const {
   if (!out || !err || (!(out->empty() && err->empty()) && stored.display != use_.display())) {
     return std::nullopt;
   }
+  if (!stored.dated.empty() && digest_of_times(stored.dated) != stored.times) {
+    return std::nullopt;
+  }
   auto bytes = cache_.get_file(stored.file);
   if (!bytes) {
     return std::nullopt;
@@ -216,6 +229,8 @@ Digest ResultCache::store(CapturedInputs inputs, const Product& product, Binding
   stored.notes = product.notes;
   stored.makeup = product.makeup;
   stored.parts = product.parts;
+  stored.dated = product.dated;
+  stored.times = digest_of_times(product.dated);
   for (const StepRecord& step : trace_.record().steps) {
     stored.cpu_seconds += step.cpu_seconds;
   }

@@ -26,6 +26,7 @@ struct Product {
   std::string notes{}; // The compiler's own, encoded.
   Makeup makeup{};
   UsedEntries parts{};
+  Words dated{}; // The files whose times the bytes hold, by their absolute paths.
 };
 
 struct KeyedCommand {

@@ -1,7 +1,6 @@
 #include "engine/results/step_runner.h"
 
 #include "common/util/files.h"
-#include "engine/inputs/relocation.h"
 #include "engine/results/quoted_lines.h"
 
 namespace nvcc_lite {
@@ -15,18 +14,9 @@ struct StepRunner::Stored {
   };
 
   std::vector<Output> outputs{};
-  RelocatableText out{};
-  RelocatableText err{};
-  Digest shown{};
-  Cost cost{};
-  Digest made_from{};
-  bool shows_positions = false;
-  std::vector<LaidOutFile> marked{};
+  Facts facts{};
 
-  static auto fields(auto& s) {
-    return std::tie(s.outputs, s.out, s.err, s.shown, s.cost, s.made_from, s.shows_positions,
-                    s.marked);
-  }
+  static auto fields(auto& self) { return std::tie(self.outputs, self.facts); }
 };
 
 namespace {
@@ -39,6 +29,10 @@ Words names_in(const Layout& layout) {
   return names;
 }
 
+Reach reach_of(const Step& step) {
+  return step.outputs_hold_source ? Reach::local : Reach::shared;
+}
+
 } // namespace
 
 Digest StepRunner::address_of(const Step& step) const {
@@ -47,7 +41,7 @@ Digest StepRunner::address_of(const Step& step) const {
 
 Result<StepResult> StepRunner::run(const Step& step, const Pace& pace) {
   TRY_LET(result, executor_.run(step, pace));
-  result.made_from = step.layout.exact;
+  result.provenance = {step.layout.exact};
   if (step.locality == Locality::closed || step.locality == Locality::reference) {
     return std::move(result);
   }
@@ -72,15 +66,15 @@ Result<StepResult> StepRunner::run(const Step& step, const Pace& pace) {
   return std::move(result);
 }
 
-Digest StepRunner::shown_by(const Stored& stored, const Layout& layout) {
-  if (stored.out.pieces.empty() && stored.err.pieces.empty()) {
+Digest StepRunner::shown_by(const Facts& facts, const Layout& layout) {
+  if (facts.out.pieces.empty() && facts.err.pieces.empty()) {
     return {};
   }
   Hasher hasher;
   hasher.update(use_.display());
-  std::vector<std::uint32_t> named = stored.out.files();
-  append(named, stored.err.files());
-  const std::string rest = stored.out.without_files() + stored.err.without_files();
+  std::vector<std::uint32_t> named = facts.out.files();
+  append(named, facts.err.files());
+  const std::string rest = facts.out.without_files() + facts.err.without_files();
   for (const std::uint32_t index : named) {
     const LaidOutFile& file = layout.files[index];
     hasher.update_field(file_name(file.name));
@@ -89,11 +83,11 @@ Digest StepRunner::shown_by(const Stored& stored, const Layout& layout) {
       continue;
     }
     inputs_.add(file.name, reading);
-    if (const auto facts = use_.files.file(absolute_in(use_.call.folder, file.name))) {
+    if (const auto found = use_.files.file(absolute_in(use_.call.folder, file.name))) {
       const auto text =
-          layout.quoting == Layout::Quoting::quoted_lines ? read_file(facts->path) : std::nullopt;
+          layout.quoting == Layout::Quoting::quoted_lines ? read_file(found->path) : std::nullopt;
       hasher.update(
-          (text ? digest_of_quoted_lines(rest, *text) : std::nullopt).value_or(facts->contents));
+          (text ? digest_of_quoted_lines(rest, *text) : std::nullopt).value_or(found->contents));
     }
   }
   // A name that was not recognised could be any file's, and could not be respelled.
@@ -115,65 +109,106 @@ void StepRunner::note_used(const Digest& address, const Stored& stored) {
   }
 }
 
-std::optional<StepResult> StepRunner::find(const Step& step, Reach reach) {
-  const Digest address = address_of(step);
-  auto stored = use_.call.settings.recache ? std::nullopt : use_.cache.get<Stored>(address, reach);
-  if (!stored || (stored->shows_positions && stored->made_from != step.layout.exact)) {
+std::optional<StepResult> StepRunner::result_from(const Facts& facts, const Step& step) {
+  if ((facts.shows_positions || step.needs_current_positions) &&
+      !facts.provenance.is_current(step.layout)) {
     return std::nullopt;
   }
   const Words names = names_in(step.layout);
-  auto out = stored->out.resolve(names);
-  auto err = stored->err.resolve(names);
-  if (!out || !err || shown_by(*stored, step.layout) != stored->shown) {
+  auto out = facts.out.resolve(names);
+  auto err = facts.err.resolve(names);
+  if (!out || !err || shown_by(facts, step.layout) != facts.shown) {
     return std::nullopt;
   }
-  StepResult result{.diagnostics = {std::move(*out), std::move(*err)},
-                    .cost = stored->cost,
-                    .made_from = stored->made_from,
-                    .marked = stored->marked,
-                    .shows_positions = stored->shows_positions,
+  return StepResult{.diagnostics = {std::move(*out), std::move(*err)},
+                    .cost = facts.cost,
+                    .provenance = facts.provenance,
+                    .shows_positions = facts.shows_positions,
                     .reused = true};
-  for (const Stored::Output& output : stored->outputs) {
-    const auto bytes = use_.cache.get_file(output.file);
-    if (!bytes) {
-      return std::nullopt;
-    }
-    result.outputs[output.name] = blob(*bytes);
+}
+
+std::optional<StepResult> StepRunner::find_own(const Step& step) {
+  std::unique_lock lock(mutex_);
+  const auto found = own_results_.find(address_of(step));
+  if (found == own_results_.end()) {
+    return std::nullopt;
   }
-  note_used(address, *stored);
+  OwnResult own = found->second;
+  lock.unlock();
+  std::optional<StepResult> result = result_from(own.facts, step);
+  if (result) {
+    result->outputs = std::move(own.outputs);
+  }
   return result;
 }
 
+std::optional<StepResult> StepRunner::find_stored(const Step& step) {
+  if (use_.call.settings.recache) {
+    return std::nullopt;
+  }
+  const Digest address = address_of(step);
+  const auto stored = use_.cache.get<Stored>(address, reach_of(step));
+  std::optional<StepResult> result = stored ? result_from(stored->facts, step) : std::nullopt;
+  if (!result) {
+    return std::nullopt;
+  }
+  for (const Stored::Output& output : stored->outputs) {
+    const auto bytes = use_.cache.get_file(output.file, reach_of(step));
+    if (!bytes) {
+      return std::nullopt;
+    }
+    result->outputs[output.name] = scratch_.new_blob(*bytes);
+  }
+  note_used(address, *stored);
+  const std::lock_guard lock(mutex_);
+  own_results_[address] = {stored->facts, result->outputs};
+  return result;
+}
+
+std::optional<StepResult> StepRunner::find(const Step& step) {
+  if (auto own = find_own(step)) {
+    return own;
+  }
+  return find_stored(step);
+}
+
 void StepRunner::store(const Step& step, const StepResult& result) {
-  if (!use_.cache.writable() || !result.storable) {
+  if (!result.storable) {
     return;
   }
   const Words names = names_in(step.layout);
-  Stored stored{{},
-                RelocatableText::from(result.diagnostics.out, names),
-                RelocatableText::from(result.diagnostics.err, names),
-                {},
-                result.cost,
-                result.made_from,
-                result.shows_positions,
-                result.marked};
-  stored.shown = shown_by(stored, step.layout);
-  for (const auto& [name, output] : result.outputs) {
-    stored.outputs.push_back({name, use_.cache.put_file(output.map().text())});
-  }
+  Stored stored{.facts = {.out = RelocatableText::from(result.diagnostics.out, names),
+                          .err = RelocatableText::from(result.diagnostics.err, names),
+                          .cost = result.cost,
+                          .provenance = result.provenance,
+                          .shows_positions = result.shows_positions}};
+  stored.facts.shown = shown_by(stored.facts, step.layout);
   const Digest address = address_of(step);
-  use_.cache.put(address, stored);
-  note_used(address, stored);
+  if (use_.cache.writable()) {
+    for (const auto& [name, output] : result.outputs) {
+      stored.outputs.push_back({name, use_.cache.put_file(output.map().text(), reach_of(step))});
+    }
+    use_.cache.put(address, stored, reach_of(step));
+    note_used(address, stored);
+  }
+  const std::lock_guard lock(mutex_);
+  own_results_[address] = {std::move(stored.facts), result.outputs};
 }
 
 Result<StepResult> StepRunner::find_or_make(const Step& step, const Pace& pace,
                                             const std::function<Result<StepResult>()>& make) {
+  if (step.has_unkeyed_inputs) {
+    return make();
+  }
+  if (auto own = find_own(step)) {
+    return std::move(*own); // It is in the trace already.
+  }
   trace_.add(NamedKey{step.label.text(), key_of(step).fields()});
   std::optional<KeyLocks::Held> only_one;
   if (use_.cache.writable()) {
     only_one.emplace(use_.in_flight, address_of(step), pace.stop);
   }
-  if (auto found = find(step)) {
+  if (auto found = find_stored(step)) {
     note_reused(step.label, StepSource::cached, found->cost);
     return std::move(*found);
   }
@@ -188,7 +223,7 @@ Result<StepResult> StepRunner::cached(const Step& step, const Pace& pace) {
 
 void StepRunner::note_reused(const StepLabel& label, StepSource source, const Cost& cost) {
   trace_.add(StepRecord{label.name, label.arch, source, label.counted, trace_.elapsed(), 0,
-                        cost.cpu_seconds, 0});
+                        cost.full_seconds(), 0});
 }
 
 double StepRunner::expected_seconds(const StepLabel& label, double otherwise) const {

@@ -37,6 +37,16 @@ std::optional<Cost> History::find(std::string_view step) const {
   return found == before_.end() ? std::nullopt : std::optional(found->cost);
 }
 
+std::optional<Cost> History::find_latest(std::string_view step) const {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = std::ranges::find(noted_, step, &Row::step); found != noted_.end()) {
+      return found->cost;
+    }
+  }
+  return find(step);
+}
+
 void History::note(const std::string& step, const Cost& cost) {
   const std::lock_guard lock(mutex_);
   std::erase_if(noted_, [&](const Row& row) { return row.step == step; });

@@ -14,7 +14,8 @@ public:
   void load(const Cache& cache, const Digest& command, std::string_view file_name);
   void save(const Cache& cache);
 
-  std::optional<Cost> find(std::string_view step) const;
+  std::optional<Cost> find(std::string_view step) const;        // Before this call.
+  std::optional<Cost> find_latest(std::string_view step) const; // In this call, or else before.
   void note(const std::string& step, const Cost& cost);
 
 private:

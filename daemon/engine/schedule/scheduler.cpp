@@ -90,7 +90,9 @@ std::uint64_t Scheduler::budget() {
   }
   // While steps run, what is free leaves out memory that is already counted as reserved.
   if (running_ == 0 || measured_ == 0) {
-    measured_ = static_cast<std::uint64_t>(static_cast<double>(free_memory_()) * usable_share);
+    const auto spare = static_cast<double>(spare_ != nullptr ? spare_->bytes() : 0);
+    measured_ =
+        static_cast<std::uint64_t>((static_cast<double>(free_memory_()) + spare) * usable_share);
   }
   return measured_;
 }
@@ -119,9 +121,35 @@ void Scheduler::admit_waiting() {
     reserved_ += memory;
     exclusive_ = demand.alone;
   }
+  if (admitted) {
+    shrink_spare_memory();
+  }
   if (admitted || (wants_token_ && !wanted_token)) {
     changed_.notify_all();
   }
+}
+
+// Other programs want memory too, so it never takes more than half.
+void Scheduler::shrink_spare_memory() {
+  if (spare_ != nullptr && spare_->bytes() > 0) {
+    const std::uint64_t all = budget();
+    spare_->shrink_to(exclusive_ ? 0 : std::min(all / 2, all - std::min(all, reserved_)));
+  }
+}
+
+std::uint64_t Scheduler::room_for_copies(std::uint64_t step_bytes) {
+  const std::lock_guard lock(mutex_);
+  return budget() / 2 / std::max<std::uint64_t>(step_bytes, 1);
+}
+
+void Scheduler::trim_spare_memory() {
+  const std::lock_guard lock(mutex_);
+  shrink_spare_memory();
+}
+
+unsigned Scheduler::idle_jobs() {
+  const std::lock_guard lock(mutex_);
+  return limits_.jobs - std::min<std::size_t>(tickets_.size(), limits_.jobs);
 }
 
 Scheduler::Status Scheduler::status() {

@@ -27,6 +27,15 @@ struct Demand {
   std::string arch{};
 };
 
+// Memory that is held only to save time, and is given up as soon as a step needs it.
+class SpareMemory {
+public:
+  virtual ~SpareMemory() = default;
+
+  virtual std::uint64_t bytes() = 0;
+  virtual void shrink_to(std::uint64_t bytes) = 0;
+};
+
 class Scheduler {
   struct Ticket {
     Demand demand;
@@ -78,21 +87,29 @@ public:
     bool has_core_;
   };
 
-  explicit Scheduler(std::function<std::uint64_t()> free_memory)
-      : free_memory_(std::move(free_memory)) {}
+  explicit Scheduler(std::function<std::uint64_t()> free_memory, SpareMemory* spare = nullptr)
+      : free_memory_(std::move(free_memory)), spare_(spare) {}
 
   void set_limits(const Limits& limits);
 
   // A step was killed at `peak` bytes: until the queue is next empty, no guess is lower.
   void raise_guesses(std::uint64_t peak);
 
+  // How many spare copies of a step of this size there is room for, beside the step.
+  std::uint64_t room_for_copies(std::uint64_t step_bytes);
+  // Call it when the spare memory has grown.
+  void trim_spare_memory();
+
+  unsigned idle_jobs();
   Status status();
 
 private:
   void admit_waiting();
   std::uint64_t budget();
+  void shrink_spare_memory();
 
   std::function<std::uint64_t()> free_memory_;
+  SpareMemory* spare_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::list<Ticket> tickets_; // Longest chain first.

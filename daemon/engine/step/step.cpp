@@ -26,6 +26,14 @@ Input Input::exact(const Blob& blob) {
   return {"bytes", Digest::of(blob.map().text()), [blob] { return Result<Blob>(blob); }};
 }
 
+bool Provenance::is_current(const Layout& now) const {
+  if (text == now.exact) {
+    return true;
+  }
+  return files &&
+         std::ranges::all_of(*files, [&](const auto& file) { return has(now.files, file); });
+}
+
 Key key_of(const Step& step) {
   Key key("step");
   const auto add_words = [&](std::string_view label, const StepWords& words) {

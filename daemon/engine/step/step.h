@@ -68,6 +68,31 @@ struct Layout {
   Quoting quoting = Quoting::nothing;
 };
 
+// Which text the line numbers and file names in a step's outputs come from. A result that is found
+// by tokens alone may have been made before the lines moved.
+struct Provenance {
+  Digest text{}; // Its Layout::exact.
+  // If known, the only files of that text whose positions the outputs hold.
+  std::optional<std::vector<LaidOutFile>> files{};
+
+  bool is_current(const Layout& now) const;
+  static auto fields(auto& self) { return std::tie(self.text, self.files); }
+};
+
+// A place between two lines of a text, at which a tool that reads it could be parked.
+struct Seam {
+  std::size_t offset = 0;
+  std::uint64_t landmark = 0;   // Finds the same place in a text that was edited further up.
+  std::string_view next_file{}; // The one that the text goes on with.
+};
+
+// Says that a tool reads one input in order on one thread, so that it can be parked and resumed.
+struct Resumable {
+  std::string input{};
+  std::vector<Seam> (*find_seams)(std::string_view text) = nullptr;
+  bool always = false; // Parks and resumes it, whether or not that pays.
+};
+
 enum class Locality : std::uint8_t {
   closed,     // Runs in an empty folder, with only its own inputs and variables.
   local,      // Runs in the caller's folder with the caller's variables, and is watched.
@@ -90,22 +115,30 @@ struct Step {
   Words keyed_files{};            // Files that it reads, and that the command's own key stands for.
   bool ignores_full_disk = false; // Whether the tool may cut an output short and still succeed.
   bool stays_here = false;        // No other machine could stand in for this one.
+  bool in_callers_folder =
+      false; // It is closed, but the working folder's name reaches its outputs.
+  bool outputs_hold_source = false;     // Then they go to no shared cache.
+  bool has_unkeyed_inputs = false;      // Then it is neither looked up nor stored.
+  bool needs_current_positions = false; // A stored result serves only if its provenance is current.
+  std::optional<Resumable> resumable{};
 };
 
 // The only way to a step's key.
 Key key_of(const Step& step);
 
 struct StepResult {
+  using Outputs = std::map<std::string, Blob, std::less<>>;
+
   Diagnostics diagnostics{};
-  std::map<std::string, Blob, std::less<>> outputs{};
+  Outputs outputs{};
   Cost cost{};
   Accesses accesses{}; // Of a watched step that has just run.
 
-  Digest made_from{};                // The exact text that any positions in the outputs come from.
-  std::vector<LaidOutFile> marked{}; // The files that a generated source names, as they were then.
-  bool shows_positions = false;      // Set where positions turn out to have reached the outputs.
+  Provenance provenance{};
+  bool shows_positions = false; // Set where positions turn out to have reached the outputs.
   bool storable = true;
   bool reused = false;
+  bool resumed = false;
 
   const Blob& output(std::string_view name) const { return outputs.at(std::string(name)); }
 };

@@ -11,10 +11,18 @@ struct Folder {
     record.output = unit.output;
   }
   void operator()(const Makeup& makeup) const {
-    std::tie(record.route, record.route_reason, record.archs, record.trimmed,
-             record.device_linked) = Makeup::fields(makeup);
+    std::tie(record.route, record.route_reason, record.archs, record.trimmed, record.device_linked,
+             record.strategy) = Makeup::fields(makeup);
   }
   void operator()(const StepRecord& step) const { record.steps.push_back(step); }
+  void operator()(const KernelRecord& kernel) const { record.kernels.push_back(kernel); }
+  void operator()(const EarlyEnd& end) const {
+    if (!record.early_end) {
+      record.early_end = end;
+    } else if (record.early_end->include == end.include) {
+      record.early_end->lost_seconds += end.lost_seconds;
+    }
+  }
   void operator()(const NamedKey&) const {}
   void operator()(const Failure& failure) const {
     record.outcome = Outcome::bypass;

@@ -22,9 +22,10 @@ struct Makeup {
   Words archs{};
   Words trimmed{};
   bool device_linked = false;
+  std::string strategy{};
 
   static auto fields(auto& s) {
-    return std::tie(s.route, s.route_reason, s.archs, s.trimmed, s.device_linked);
+    return std::tie(s.route, s.route_reason, s.archs, s.trimmed, s.device_linked, s.strategy);
   }
 };
 
@@ -52,8 +53,8 @@ struct Verified {};
 
 class Trace {
 public:
-  using Entry = std::variant<UnitNames, Makeup, StepRecord, NamedKey, Failure, event::Missed,
-                             event::Hit, event::NotSent, event::Verified>;
+  using Entry = std::variant<UnitNames, Makeup, StepRecord, KernelRecord, EarlyEnd, NamedKey,
+                             Failure, event::Missed, event::Hit, event::NotSent, event::Verified>;
 
   explicit Trace(std::string compiler) : compiler_(std::move(compiler)) {}
 

@@ -1,7 +1,6 @@
 #include "compilers/nvcc/plan/gpus.h"
 
 #include "base/key.h"
-#include "base/memo.h"
 #include "process/process.h"
 
 #include <dlfcn.h>
@@ -17,11 +16,6 @@ bool call(void* library, const char* name, Arguments... arguments) {
   const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library, name));
   return function != nullptr && function(arguments...) == 0;
 }
-
-struct Detection {
-  std::vector<Arch> gpus;
-  Clock::time_point expires;
-};
 
 Detection detect(const Invocation& caller) {
   const Clock::time_point started = Clock::now();
@@ -63,8 +57,7 @@ std::vector<Arch> list_gpus() {
   return gpus;
 }
 
-std::vector<Arch> detected_gpus(const Invocation& call) {
-  static Memo<Detection> known(16);
+std::vector<Arch> detected_gpus(const Invocation& call, Memo<Detection>& known) {
   Key key("GPUs");
   for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES",
                            "NVIDIA_VISIBLE_DEVICES", "SLURM_JOB_ID"}) {

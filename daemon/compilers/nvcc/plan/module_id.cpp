@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 #include "common/util/paths.h"
-#include "compilers/shared/elf.h"
 
 #include <boost/crc.hpp>
 #include <fmt/core.h>
@@ -27,40 +26,27 @@ std::string tail_for(std::string_view symbol) {
 
 } // namespace
 
-std::string shared_module_path(std::string_view source) {
-  return std::string(file_name(source));
+std::string ModuleNaming::told_file() const {
+  return scope == Scope::any_unit ? step_file::stem + ".cu" : source;
 }
 
-std::string private_module_path(std::string_view source, const Digest& object) {
-  return object.hex() + '/' + shared_module_path(source);
+std::string ModuleNaming::told_path() const {
+  const std::string name(file_name(told_file()));
+  return scope == Scope::object ? object.hex() + '/' + name : name;
 }
 
-Plan with_module_naming(Plan plan, const ModuleNaming& naming) {
-  const auto apply = [&](ToolCall& call) {
-    call.set("--orig_src_path_name", naming.path);
-    if (naming.seeded && has(call.arguments, "--gen_module_id_file")) {
-      call.arguments.insert(call.arguments.begin(), {"--frandom-seed", std::string(module_seed)});
-    }
-  };
-  if (plan.host) {
-    apply(plan.host->cudafe);
+ToolCall ModuleNaming::applied_to(ToolCall front_end) const {
+  front_end.set("--orig_src_file_name", told_file());
+  front_end.set("--orig_src_path_name", told_path());
+  if (seeded && has(front_end.arguments, "--gen_module_id_file")) {
+    front_end.arguments.insert(front_end.arguments.begin(),
+                               {"--frandom-seed", std::string(module_seed)});
   }
-  for (DevicePlan& device : plan.devices) {
-    apply(device.cicc);
-  }
-  return plan;
+  return front_end;
 }
 
-bool id_is_safe_in(std::string_view object, std::string_view id) {
-  const std::vector<ElfSymbol> symbols = ElfObject(object).symbols();
-  const auto shows_id = [&](const ElfSymbol& symbol) {
-    return symbol.scope != ElfSymbol::Scope::local && contains(symbol.name, id);
-  };
-  return std::ranges::none_of(symbols, shows_id) ||
-         std::ranges::any_of(symbols, [&](const ElfSymbol& symbol) {
-           return symbol.scope == ElfSymbol::Scope::global && symbol.defined &&
-                  tail_for(symbol.name) == tail_of(id);
-         });
+bool id_comes_from(std::string_view id, std::string_view symbol) {
+  return tail_for(symbol) == tail_of(id);
 }
 
 bool id_is_random(std::string_view id) {

@@ -1,8 +1,10 @@
 // The module id: _HASH_LENGTH_NAME_TAIL, which names a unit's anonymous namespaces on both sides.
 //
-// HASH is of --orig_src_path_name. TAIL is the first external symbol, or its CRC-32 if it is long;
-// without one it comes from the seed, or else from the process id. Checkouts can share cubins only
-// if they agree on the id, and two objects can be linked only if they differ in it.
+// HASH is of --orig_src_path_name, and NAME is --orig_src_file_name without its folder. TAIL is the
+// first external symbol, or its CRC-32 if it is long. Without one it comes from the seed, or else
+// from the process id. For "/src/a.cu", whose first function is `void k(int*)`:
+//
+//   _a5198786_4_a_cu__Z1kPi
 #pragma once
 
 #include "base/digest.h"
@@ -10,25 +12,32 @@
 
 namespace nvcc_lite {
 
+// What the front ends are told of the source, in place of its path.
 struct ModuleNaming {
-  std::string path{};  // Given as --orig_src_path_name.
+  // Who else may be told the same.
+  enum class Scope : std::uint8_t {
+    any_unit,  // All units, so that one parked process can serve them.
+    file_name, // The units of that name in any checkout, so that they can share cubins.
+    object,    // No other object.
+  };
+
+  Scope scope = Scope::object;
+  std::string source{};
+  Digest object{};     // Tells this object from every other.
   bool seeded = false; // Whether a fixed seed is added.
 
-  static auto fields(auto& self) { return std::tie(self.path, self.seeded); }
+  std::string told_file() const;
+  std::string told_path() const;
+  ToolCall applied_to(ToolCall front_end) const;
+
+  static auto fields(auto& s) { return std::tie(s.scope, s.source, s.object, s.seeded); }
 };
 
 inline constexpr std::string_view module_seed = "1";
 
-// A name that every checkout agrees on, and one that no other object has.
-std::string shared_module_path(std::string_view source);
-std::string private_module_path(std::string_view source, const Digest& object);
-
-Plan with_module_naming(Plan plan, const ModuleNaming& naming);
-
-// Whether another object with the same id would fail to link beside this one under nvcc as well:
-// the id is in no visible symbol, or it comes from a symbol that only this object may define.
-bool id_is_safe_in(std::string_view object, std::string_view id);
-
+// Whether the id's tail comes from a symbol of that name.
+bool id_comes_from(std::string_view id, std::string_view symbol);
+// Whether it comes from no symbol at all.
 bool id_is_random(std::string_view id);
 
 } // namespace nvcc_lite

@@ -13,6 +13,27 @@ void ToolCall::set(std::string_view flag, const std::string& value) {
   }
 }
 
+bool Plan::uses_device(std::size_t index) const {
+  return devices.at(index).wanted || (host && host->stub_device == index);
+}
+
+std::vector<const HostCall*> Plan::passes() const {
+  std::vector<const HostCall*> calls;
+  if (host) {
+    calls.push_back(&host->pass);
+  }
+  if (listing_pass) {
+    calls.push_back(&*listing_pass);
+  }
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    if (uses_device(index)) {
+      calls.push_back(&devices[index].pass);
+    }
+  }
+  std::ranges::sort(calls, {}, &HostCall::order);
+  return calls;
+}
+
 bool Plan::has_front_end_flag(std::initializer_list<std::string_view> flags) const {
   return std::ranges::any_of(devices, [&](const DevicePlan& device) {
     return std::ranges::any_of(device.cicc.arguments,

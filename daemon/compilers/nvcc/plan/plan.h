@@ -5,7 +5,7 @@
 //   device:  preprocess ->  cicc  -> ptxas -> fatbinary --------------------
 //            (for each virtual arch) (for each real arch)
 //
-// Each step sees its files under the names of `PlanNames`, whatever nvcc would call them.
+// Each step sees its files under the names in `step_file`, whatever nvcc would call them.
 #pragma once
 
 #include "common/settings/arch.h"
@@ -26,6 +26,7 @@ struct ToolCall {
 struct HostCall {
   HostFlags flags{}; // Without -E, -c and -o. A pass has the source among them.
   unsigned order = 0;
+  std::string arch{}; // Of a device pass, as "sm_86".
 };
 
 struct HostPlan {
@@ -33,29 +34,21 @@ struct HostPlan {
   ToolCall cudafe{};
   HostCall compile{};
   std::size_t stub_device = 0; // The one whose stub the host compile includes.
+  std::string kept_stem{};     // Of the generated host code, as `nvcc --keep` would name it.
 };
 
 struct DevicePlan {
-  enum class Use : std::uint8_t {
-    code,
-    symbols, // Trimmed away, but a device link needs a stand-in.
-    none,    // Trimmed away. It serves at most for the stub.
-  };
-
   Arch arch{};
   HostCall pass{};
   ToolCall cicc{};
-  Words products{}; // Of the PTX, the LTO IR and the OptiX IR, those that it writes.
-  Use use = Use::code;
-
-  bool wanted() const { return use == Use::code; }
+  Words products{};   // Of the PTX, the LTO IR and the OptiX IR, those that it writes.
+  bool wanted = true; // If it is trimmed away, it serves at most for the stub.
 };
 
 struct Assembly {
   Arch arch{};
   std::size_t device = 0;
-  ToolCall ptxas{};       // It may write nothing, and only check the PTX.
-  bool stands_in = false; // Its cubin has the symbols of the real one, and only traps.
+  ToolCall ptxas{}; // It may write nothing, and only check the PTX.
 };
 
 struct Image {
@@ -68,25 +61,25 @@ struct Image {
   std::string flag{};       // fatbinary's, up to the file's name.
 };
 
-struct PlanNames {
-  std::string stem;
-
-  std::string with(std::string_view suffix) const { return stem + std::string(suffix); }
-  std::string host_text() const { return with(".cpp4.ii"); }
-  std::string device_text() const { return with(".cpp1.ii"); }
-  std::string generated() const { return with(".cudafe1.cpp"); }
-  std::string stub() const { return with(".cudafe1.stub.c"); }
-  std::string device_c() const { return with(".cudafe1.gpu"); }
-  std::string module_id() const { return with(".module_id"); }
-  std::string ptx() const { return with(".ptx"); }
-  std::string lto() const { return with(".ltoir"); }
-  std::string cubin() const { return with(".cubin"); }
-  std::string fatbin() const { return with(".fatbin"); }
-  std::string fatbin_c() const { return with(".fatbin.c"); }
-};
+// The names are the same for every unit, so that the tools' arguments are too.
+namespace step_file {
+inline const std::string stem = "unit";
+inline const std::string host_text = stem + ".cpp4.ii";
+inline const std::string device_text = stem + ".cpp1.ii";
+inline const std::string generated = stem + ".cudafe1.cpp";
+inline const std::string stub = stem + ".cudafe1.stub.c";
+inline const std::string device_c = stem + ".cudafe1.gpu";
+inline const std::string module_id = stem + ".module_id";
+inline const std::string ptx = stem + ".ptx";
+inline const std::string lto = stem + ".ltoir";
+inline const std::string optix = stem + ".optixir";
+inline const std::string cubin = stem + ".cubin";
+inline const std::string fatbin = stem + ".fatbin";
+inline const std::string fatbin_c = stem + ".fatbin.c";
+} // namespace step_file
 
 struct Plan {
-  PlanNames names{};
+  std::string source{};  // As the tools are given it.
   Words variables{};     // NAME=value
   std::string notices{}; // nvcc's own warnings.
   std::string host_program{};
@@ -96,7 +89,12 @@ struct Plan {
   std::optional<ToolCall> fatbinary{}; // Without its images.
   std::vector<Image> images{};
   std::optional<HostCall> listing_pass{}; // With no host side: a host pass for the depfile alone.
+  unsigned steps_before_depfile = 0;      // nvcc writes it once these have succeeded.
 
+  // Whether the device's front end has to run: for its images, or for the stub.
+  bool uses_device(std::size_t index) const;
+  // The preprocessor's runs that are still needed, in nvcc's order.
+  std::vector<const HostCall*> passes() const;
   // Whether a device link will combine its device code with other units'.
   bool is_device_linked() const;
   bool keeps_unused_device_code() const;

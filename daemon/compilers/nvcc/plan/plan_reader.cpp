@@ -22,16 +22,18 @@ Result<Arch> arch_named(std::string_view name) {
   return *arch;
 }
 
-std::string stem_of(std::string_view source) {
-  std::string stem(without_extension(file_name(source)).substr(0, 100));
-  std::ranges::replace_if(stem, std::not_fn(is_identifier_char), '_');
-  return stem.empty() ? "unit" : stem;
+// What cicc writes to the file that `flag` names.
+const std::string& product_of(const ToolCall& cicc, std::string_view flag) {
+  if (flag == "-olto" || has(cicc.arguments, "-lto")) {
+    return step_file::lto;
+  }
+  return has(cicc.arguments, "--emit-optix-ir") ? step_file::optix : step_file::ptx;
 }
 
 class PlanReader {
 public:
   explicit PlanReader(const PlanContext& context)
-      : context_(context), environment_(context.environment), plan_{{stem_of(context.source)}} {}
+      : context_(context), environment_(context.environment), plan_{context.source} {}
 
   Result<Plan> read(std::string_view text) && {
     while (!text.empty()) {
@@ -62,8 +64,13 @@ private:
     if (name != line && !name.empty() && std::ranges::all_of(name, is_identifier_char)) {
       TRY(require(order_ == 0, line));
       environment_.set(name, line.substr(name.size() + 1));
-      plan_.variables.emplace_back(line);
-    } else if (!line.starts_with("-- Filter Dependencies --")) {
+      // A profile may set one twice, and the last line counts.
+      Environment variables{std::move(plan_.variables)};
+      variables.set(name, line.substr(name.size() + 1));
+      plan_.variables = std::move(variables.entries);
+    } else if (line.starts_with("-- Filter Dependencies --")) {
+      plan_.steps_before_depfile = order_;
+    } else {
       // With --threads, nvcc gathers each step's output in files.
       const bool redirected = contains(line, "_stdout 2>") && trim(line).ends_with("_stderr");
       const auto words =
@@ -109,7 +116,7 @@ private:
       for (const char* suffix :
            {".cpp4.ii", ".cpp1.ii", ".cudafe1.cpp", ".cudafe1.c", ".cudafe1.stub.c", ".cudafe1.gpu",
             ".module_id", ".ptx", ".ltoir", ".cubin"}) {
-        word = is_kept(word) && word.ends_with(suffix) ? in_step_folder(plan_.names.with(suffix))
+        word = is_kept(word) && word.ends_with(suffix) ? in_step_folder(step_file::stem + suffix)
                                                        : word;
       }
       TRY(require(!contains(word, context_.keep_folder), word));
@@ -162,11 +169,12 @@ private:
     TRY_LET(generated, kept(call, ".cudafe1.cpp"));
     generated_ = generated;
     stub_ = call.value_of("--stub_file_name").value_or("");
-    call.set("--stub_file_name", plan_.names.stub());
+    call.set("--stub_file_name", step_file::stub);
     TRY_LET(text, kept(call, ".cpp4.ii"));
     TRY_LET(pass, take_pass(text));
     TRY(finish(DeviceTool::front_end, call));
     plan_.host = {std::move(pass), std::move(call)};
+    plan_.host->kept_stem = without_extension(without_extension(file_name(generated_)));
     return Done();
   }
 
@@ -174,6 +182,7 @@ private:
     TRY_LET(arch, arch_named(call.value_of("-arch").value_or("")));
     TRY_LET(text, kept(call, ".cpp1.ii"));
     TRY_LET(pass, take_pass(text));
+    pass.arch = label_of(arch);
     DevicePlan device{arch, std::move(pass)};
     const bool makes_id = has(call.arguments, "--gen_module_id_file");
     TRY(require(makes_id == (!plan_.host && plan_.devices.empty()), call.program));
@@ -186,14 +195,10 @@ private:
       plan_.host->stub_device = plan_.devices.size();
       has_stub_ = true;
     }
-    call.set("--include_file_name", plan_.names.fatbin_c());
+    call.set("--include_file_name", step_file::fatbin_c);
     for (const std::string_view flag : {"-o", "-olto"}) {
       if (const auto file = call.value_of(flag)) {
-        const bool lto = flag == "-olto" || has(call.arguments, "-lto");
-        device.products.push_back(lto ? plan_.names.lto()
-                                  : has(call.arguments, "--emit-optix-ir")
-                                      ? plan_.names.with(".optixir")
-                                      : plan_.names.ptx());
+        device.products.push_back(product_of(call, flag));
         TRY(note_output(*file, plan_.devices.size()));
         call.set(flag, in_step_folder(device.products.back()));
       }
@@ -215,7 +220,7 @@ private:
     Assembly assembly{target, device};
     if (const auto file = call.value_of("-o")) {
       TRY(note_output(*file, plan_.assemblies.size()));
-      call.set("-o", in_step_folder(plan_.names.cubin()));
+      call.set("-o", in_step_folder(step_file::cubin));
     }
     TRY(finish(DeviceTool::ptxas, call));
     assembly.ptxas = std::move(call);
@@ -230,15 +235,19 @@ private:
                     is_one_of(fields[2], {"elf", "ptx", "nvvm"}) && fields[3] == "sm",
                 word));
     const std::string name = word.substr(file + 6);
-    const Image::Kind kind = fields[2] == "elf"   ? Image::Kind::cubin
-                             : fields[2] == "ptx" ? Image::Kind::ptx
-                                                  : Image::Kind::lto;
+    Image::Kind kind = Image::Kind::lto;
+    std::string_view suffix = ".ltoir";
+    if (fields[2] == "elf") {
+      kind = Image::Kind::cubin;
+      suffix = ".cubin";
+    } else if (fields[2] == "ptx") {
+      kind = Image::Kind::ptx;
+      suffix = ".ptx";
+    }
     const bool cubin = kind == Image::Kind::cubin;
     TRY_LET(maker, maker_of(name));
     TRY_LET(arch, arch_named(fields[4]));
-    TRY(require(name.ends_with(cubin                      ? ".cubin"
-                               : kind == Image::Kind::ptx ? ".ptx"
-                                                          : ".ltoir") &&
+    TRY(require(name.ends_with(suffix) &&
                     maker < (cubin ? plan_.assemblies.size() : plan_.devices.size()),
                 word));
     plan_.images.push_back({kind, arch, cubin ? plan_.assemblies[maker].device : maker,
@@ -255,9 +264,9 @@ private:
       }
       if (word.starts_with("--create=")) {
         TRY(note_output(word.substr(9), 0));
-        word = "--create=" + in_step_folder(plan_.names.fatbin());
+        word = "--create=" + in_step_folder(step_file::fatbin);
       } else if (word.starts_with("--embedded-fatbin=")) {
-        word = "--embedded-fatbin=" + in_step_folder(plan_.names.fatbin_c());
+        word = "--embedded-fatbin=" + in_step_folder(step_file::fatbin_c);
       }
       call.arguments.push_back(std::move(word));
     }

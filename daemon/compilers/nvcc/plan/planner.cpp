@@ -19,6 +19,7 @@ Words archs_in(const NvccFlag& flag) {
 
 void apply_base_dir(const Invocation& caller, const std::string& source, Plan& plan) {
   const std::string relative = relative_to_base(caller, source);
+  plan.source = relative;
   const auto rewrite = [&](HostCall& call) {
     for (HostFlag& flag : call.flags) {
       if (flag.effect == HostEffect::input || flag.effect == HostEffect::search_folder ||
@@ -29,12 +30,10 @@ void apply_base_dir(const Invocation& caller, const std::string& source, Plan& p
   };
   for (DevicePlan& device : plan.devices) {
     rewrite(device.pass);
-    device.cicc.set("--orig_src_file_name", relative);
   }
   if (plan.host) {
     rewrite(plan.host->pass);
     rewrite(plan.host->compile);
-    plan.host->cudafe.set("--orig_src_file_name", relative);
   }
   if (plan.listing_pass) {
     rewrite(*plan.listing_pass);
@@ -46,24 +45,22 @@ void apply_base_dir(const Invocation& caller, const std::string& source, Plan& p
 
 } // namespace
 
-Result<Diagnostics> ask_nvcc(const Workshop& shop, const Words& arguments,
-                             const Words& keyed_files) {
+Result<Diagnostics> ask_nvcc(Prober& prober, const Words& arguments, const Words& keyed_files) {
   // nvcc runs the host compiler, which may be ccache under that name.
   Step step{step_label(StepKind::question),
-            {shop.use.call.arguments[0]},
+            {prober.call().arguments[0]},
             Locality::question,
             keyed(arguments),
             {"CCACHE_DISABLE=1"}};
   step.keyed_files = keyed_files;
-  shop.inputs.begin();
-  TRY_LET(result, shop.steps.run(step, {shop.stop}));
+  TRY_LET(result, prober.ask(step));
   return std::move(result.diagnostics);
 }
 
 // Only an arch older than all that the toolkit knows is retired; a newer one is a real mistake.
 void Planner::drop_retired_archs() {
-  const auto listed =
-      shop_.use.call.settings.archs.trims() ? ask_nvcc(shop_, {"--list-gpu-arch"}) : Diagnostics();
+  const auto listed = prober_.call().settings.archs.trims() ? ask_nvcc(prober_, {"--list-gpu-arch"})
+                                                            : Diagnostics();
   std::optional<unsigned> oldest;
   for (const std::string& name : split(listed ? listed->out : "")) {
     if (const auto arch = Arch::parse(name)) {
@@ -97,8 +94,8 @@ std::string Planner::notice() const {
 }
 
 Result<Plan> Planner::plan() {
-  const Invocation& call = shop_.use.call;
-  const PlanContext context{shop_.steps.new_folder(), command_.source, command_.outputs.file,
+  const Invocation& call = prober_.call();
+  const PlanContext context{prober_.scratch().new_folder(), command_.source, command_.outputs.file,
                             call.environment};
   // The passes read the source too, under the name that base_dir gives it.
   Words keyed_files{command_.source};
@@ -108,7 +105,7 @@ Result<Plan> Planner::plan() {
   const auto dry_run = [&] {
     Words arguments{"--dryrun", "--keep", "--keep-dir", context.keep_folder};
     append(arguments, command_.arguments_without({NvccEffect::unkeyed}));
-    return ask_nvcc(shop_, arguments, keyed_files);
+    return ask_nvcc(prober_, arguments, keyed_files);
   };
   Result<Diagnostics> said = dry_run();
   if (!said && said.failure().rejection) {

@@ -3,16 +3,15 @@
 
 #include "compilers/nvcc/args/command.h"
 #include "compilers/nvcc/plan/plan.h"
-#include "compilers/shared/driver.h"
+#include "compilers/shared/prober.h"
 
 namespace nvcc_lite {
 
-Result<Diagnostics> ask_nvcc(const Workshop& shop, const Words& arguments,
-                             const Words& keyed_files = {});
+Result<Diagnostics> ask_nvcc(Prober& prober, const Words& arguments, const Words& keyed_files = {});
 
 class Planner {
 public:
-  Planner(const Workshop& shop, NvccCommand command) : shop_(shop), command_(std::move(command)) {}
+  Planner(Prober& prober, NvccCommand command) : prober_(prober), command_(std::move(command)) {}
 
   // With base_dir applied. Where trimming is on and the command names archs that the toolkit has
   // retired, they are dropped from it.
@@ -24,7 +23,7 @@ public:
   std::string notice() const; // Tells the user of those.
 
 private:
-  const Workshop& shop_;
+  Prober& prober_;
   NvccCommand command_;
   Words dropped_;
 };

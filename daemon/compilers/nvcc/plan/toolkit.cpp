@@ -24,31 +24,44 @@ StepWords variables_for_tools(const Invocation& call, const Environment& planned
   return variables;
 }
 
-Result<std::string> locate(const Workshop& shop, const Toolkit& toolkit, const std::string& name) {
-  const std::string path = Environment{toolkit.variables}.get("PATH");
-  auto found =
-      shop.inputs.find_program(name, path.empty() ? shop.use.call.environment.get("PATH") : path);
-  return found ? Result<std::string>(std::move(*found))
-               : Failure{Bypass::unknown_plan, name + " is not found"};
-}
-
-Status find_tool(const Workshop& shop, Toolkit& toolkit, Tool& tool, const std::string& name,
-                 Words files = {}) {
-  TRY_LET(path, locate(shop, toolkit, name));
-  files.push_back(path);
+// `search_path` is the PATH that nvcc gives its steps.
+Result<Tool> find_tool(Prober& prober, const std::string& search_path, const std::string& name,
+                       Words files = {}) {
+  const std::optional<std::string> path = prober.find_program(name, search_path);
+  if (!path) {
+    return Failure{Bypass::unknown_plan, name + " is not found"};
+  }
+  files.push_back(*path);
   Key key("tool");
   for (const std::string& each : files) {
-    shop.inputs.add_discovered(each, reading);
-    const FileTable::File file = shop.use.files.file(absolute_in(shop.use.call.folder, each));
-    if (!file) {
-      return Failure{Bypass::hidden_input, each + " cannot be read"};
-    }
-    key.add("file", file->contents);
+    TRY_LET(contents, prober.contents_of(each));
+    key.add("file", contents);
   }
-  append(toolkit.files, files);
-  toolkit.has_scripts |= !is_elf(path);
-  tool = {path, key.digest(), files};
-  return Done();
+  return Tool{*path, key.digest(), files};
+}
+
+Result<HostCompiler> find_host_compiler(Prober& prober, const std::string& search_path,
+                                        const Plan& plan) {
+  const std::optional<std::string> path = prober.find_program(plan.host_program, search_path);
+  if (!path) {
+    return Failure{Bypass::unknown_plan, plan.host_program + " is not found"};
+  }
+  if (identify(*path) != CompilerKind::gcc_like) {
+    return Failure{Bypass::other_compiler, *path};
+  }
+  return probe_host_compiler(prober, *path, plan.devices[0].pass.flags, "", plan.variables);
+}
+
+// These hold declarations, and inline functions that are compiled only where a kernel calls them.
+// Others do not: curand_kernel.h defines device variables, and CUB a kernel.
+bool emits_nothing_by_itself(std::string_view header) {
+  if (contains(header, "/")) {
+    return starts_with_any(header, {"crt/", "nv/", "cccl/nv/"});
+  }
+  return starts_with_any(header, {"builtin_", "channel_", "cublas", "cuComplex.h", "cuda_bf16.",
+                                  "cuda_device_runtime_api.h", "cuda_fp", "cuda_runtime", "device_",
+                                  "driver_", "host_", "library_", "math_", "mma.h", "sm_",
+                                  "surface_", "texture_", "vector_"});
 }
 
 // Build systems name the toolkit's folder in their own ways, and gcc resolves the links in the path
@@ -95,42 +108,44 @@ Origin Toolkit::origin_of(std::string_view header) const {
     return std::ranges::any_of(host.builtin_folders, holds) ? Origin::standard : Origin::user;
   }
   const std::string_view rest = header.substr(own_folder->size());
-  const bool own =
-      contains(rest, "/")
-          ? starts_with_any(rest, {"crt/", "nv/", "cccl/nv/"})
-          : starts_with_any(rest, {"cu", "device_", "driver_", "sm_", "math_", "vector_",
-                                   "texture_", "surface_", "host_", "builtin_", "channel_",
-                                   "library_", "nv", "npp", "mma.h"});
-  return own ? Origin::toolkit : Origin::user;
+  return emits_nothing_by_itself(rest) ? Origin::toolkit : Origin::user;
 }
 
-Result<Toolkit> find_toolkit(const Workshop& shop, const Plan& plan) {
+Result<Toolkit> find_toolkit(Prober& prober, const Plan& plan) {
+  const Invocation& call = prober.call();
   const Environment variables{plan.variables};
   Toolkit toolkit{.variables = plan.variables,
-                  .tool_variables = variables_for_tools(shop.use.call, variables),
-                  .files = {shop.use.call.arguments[0]}};
+                  .tool_variables = variables_for_tools(call, variables),
+                  .files = {call.arguments[0]}};
   for (const std::string& word : split(variables.get("INCLUDES"), "\"")) {
     if (word.starts_with("-I") && is_regular_file(word.substr(2) + "/cuda_runtime.h")) {
       toolkit.include_folder = word.substr(2);
     }
   }
   toolkit.include_spellings =
-      spellings_of(toolkit.include_folder, plan.devices[0].pass.flags, shop.use.call.folder);
+      spellings_of(toolkit.include_folder, plan.devices[0].pass.flags, call.folder);
   // The tools' allocator looks for its settings there.
-  shop.inputs.add_discovered("/etc/malloc.conf", {.link = true});
+  prober.note_look("/etc/malloc.conf", {.link = true});
+
+  const std::string search_path(variables.find("PATH").value_or(call.environment.get("PATH")));
+  const auto find = [&](Tool& tool, const std::string& name, const Words& files = {}) -> Status {
+    TRY_LET(found, find_tool(prober, search_path, name, files));
+    tool = std::move(found);
+    append(toolkit.files, tool.files);
+    toolkit.has_scripts |= !is_elf(tool.path);
+    return Done();
+  };
   // Every tool of the full plan is an input, however it is trimmed.
-  TRY(find_tool(shop, toolkit, toolkit.cicc, plan.devices[0].cicc.program,
-                {variables.get("NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc"}));
-  TRY(find_tool(shop, toolkit, toolkit.ptxas,
-                plan.assemblies.empty() ? "ptxas" : plan.assemblies[0].ptxas.program));
-  TRY(plan.host ? find_tool(shop, toolkit, toolkit.cudafe, plan.host->cudafe.program) : Done());
-  TRY(plan.fatbinary ? find_tool(shop, toolkit, toolkit.fatbinary, plan.fatbinary->program)
-                     : Done());
-  TRY_LET(path, locate(shop, toolkit, plan.host_program));
-  if (identify(path) != CompilerKind::gcc_like) {
-    return Failure{Bypass::other_compiler, path};
+  TRY(find(toolkit.cicc, plan.devices[0].cicc.program,
+           {variables.get("NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc"}));
+  TRY(find(toolkit.ptxas, plan.assemblies.empty() ? "ptxas" : plan.assemblies[0].ptxas.program));
+  if (plan.host) {
+    TRY(find(toolkit.cudafe, plan.host->cudafe.program));
   }
-  TRY_LET(host, probe_host_compiler(shop, path, plan.devices[0].pass.flags, "", plan.variables));
+  if (plan.fatbinary) {
+    TRY(find(toolkit.fatbinary, plan.fatbinary->program));
+  }
+  TRY_LET(host, find_host_compiler(prober, search_path, plan));
   toolkit.host = std::move(host);
   return toolkit;
 }

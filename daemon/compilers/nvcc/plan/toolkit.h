@@ -3,7 +3,7 @@
 
 #include "compilers/host/installation.h"
 #include "compilers/nvcc/plan/plan.h"
-#include "source/token_text.h"
+#include "source/device_code.h"
 
 namespace nvcc_lite {
 
@@ -21,10 +21,9 @@ struct Toolkit {
   Words files{};
 
   Step step(StepLabel label, const Tool& tool, const Words& arguments) const;
-  // `toolkit` for its own headers, among which CCCL's are not counted.
   Origin origin_of(std::string_view header) const;
 };
 
-Result<Toolkit> find_toolkit(const Workshop& shop, const Plan& plan);
+Result<Toolkit> find_toolkit(Prober& prober, const Plan& plan);
 
 } // namespace nvcc_lite

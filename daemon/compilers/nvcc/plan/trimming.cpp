@@ -15,16 +15,21 @@ bool is_same_gpu(unsigned one, unsigned other) {
   return one == other || std::minmax(one, other) == std::minmax(101U, 110U);
 }
 
-// A family target stands for its GPU and the later ones of that generation.
-std::vector<unsigned> gpus_of(const Arch& target, const std::vector<Image>& images) {
-  std::vector<unsigned> known{101, 110, 103, 121};
-  std::ranges::transform(images, std::back_inserter(known),
-                         [](const Image& image) { return image.arch.number; });
+// A family is a GPU and the later ones with its major version: 100f is 10.0, 10.3 and 10.7. NVIDIA
+// adds members as it goes, so every minor version counts, whether or not such a GPU is known yet.
+std::vector<unsigned> gpus_of(const Arch& target) {
   std::vector<unsigned> gpus{target.number};
-  std::ranges::copy_if(known, std::back_inserter(gpus), [&](unsigned gpu) {
-    return is_same_gpu(gpu, target.number) ||
-           (target.suffix == Arch::Suffix::family && runs_on({Image::Kind::cubin, target}, gpu));
-  });
+  if (target.number == 101 || target.number == 110) {
+    gpus = {101, 110};
+  }
+  if (target.suffix == Arch::Suffix::family) {
+    const unsigned first = gpus.back();
+    for (unsigned gpu = first + 1; gpu / 10 == first / 10; ++gpu) {
+      if (!is_tegra(gpu)) {
+        gpus.push_back(gpu);
+      }
+    }
+  }
   return gpus;
 }
 
@@ -45,7 +50,7 @@ bool keep_best(const std::vector<Image>& images, Image::Kind kind, unsigned gpu,
 std::vector<Arch> target_gpus(const std::vector<Image>& images, const Targets& targets) {
   std::vector<Arch> gpus;
   for (const Arch& target : targets.gpus) {
-    std::ranges::transform(gpus_of(target, images), std::back_inserter(gpus), [&](unsigned number) {
+    std::ranges::transform(gpus_of(target), std::back_inserter(gpus), [&](unsigned number) {
       return Arch{.number = number, .with_ptx = target.with_ptx};
     });
   }
@@ -73,38 +78,6 @@ std::vector<bool> choose(const std::vector<Image>& images, const std::vector<Arc
     }
   }
   return kept;
-}
-
-// The link may name other archs than the compile, so any cubin that a target can load may be the
-// one that it gets. With +PTX, later GPUs are targets too.
-bool may_be_loaded(const Arch& cubin, const std::vector<Arch>& gpus) {
-  return std::ranges::any_of(gpus, [&](const Arch& gpu) {
-    return is_same_gpu(cubin.number, gpu.number) ||
-           (cubin.number < gpu.number ? cubin.major_version() == gpu.major_version()
-                                      : gpu.with_ptx);
-  });
-}
-
-// LTO's IR and debug information describe the functions' bodies.
-bool takes_stand_ins(const Plan& plan) {
-  return plan.has_front_end_flag({"--device-c"}) && !plan.writes_ir() &&
-         !plan.has_front_end_flag({"--debug_mode"});
-}
-
-// A device link does not pass through the launcher, and needs every symbol for every arch. So no
-// image goes. PTX stays as it is, since the link or the driver may compile it for any later arch.
-Plan with_stand_ins(Plan plan, const std::vector<Arch>& gpus) {
-  for (const Image& image : plan.images) {
-    plan.devices[image.device].use = DevicePlan::Use::symbols;
-  }
-  for (const Image& image : plan.images) {
-    if (image.kind == Image::Kind::cubin && !may_be_loaded(image.arch, gpus)) {
-      plan.assemblies[image.assembly].stands_in = true;
-    } else {
-      plan.devices[image.device].use = DevicePlan::Use::code;
-    }
-  }
-  return plan;
 }
 
 } // namespace
@@ -145,7 +118,8 @@ bool runs_on(const Image& image, unsigned gpu) {
 }
 
 Plan trim(Plan plan, const Targets& targets) {
-  if (plan.images.empty() || (plan.is_device_linked() && !takes_stand_ins(plan))) {
+  // A device link does not pass through the launcher, and needs every symbol for every arch.
+  if (plan.images.empty() || plan.is_device_linked()) {
     return plan;
   }
   const std::vector<Arch> gpus = target_gpus(plan.images, targets);
@@ -153,18 +127,15 @@ Plan trim(Plan plan, const Targets& targets) {
   if (!has(kept, true) || !has(kept, false)) {
     return plan;
   }
-  if (plan.is_device_linked()) {
-    return with_stand_ins(std::move(plan), gpus);
-  }
   const std::vector<Image> images = std::exchange(plan.images, {});
   const std::vector<Assembly> assemblies = std::exchange(plan.assemblies, {});
   for (DevicePlan& device : plan.devices) {
-    device.use = DevicePlan::Use::none;
+    device.wanted = false;
   }
   for (std::size_t index = 0; index < images.size(); ++index) {
     if (kept[index]) {
       Image& image = plan.images.emplace_back(images[index]);
-      plan.devices[image.device].use = DevicePlan::Use::code;
+      plan.devices[image.device].wanted = true;
       if (image.kind == Image::Kind::cubin) {
         plan.assemblies.push_back(assemblies[image.assembly]);
         image.assembly = plan.assemblies.size() - 1;
@@ -172,7 +143,7 @@ Plan trim(Plan plan, const Targets& targets) {
     }
   }
   std::ranges::copy_if(assemblies, std::back_inserter(plan.assemblies), [&](const Assembly& check) {
-    return !check.ptxas.value_of("-o") && plan.devices[check.device].wanted();
+    return !check.ptxas.value_of("-o") && plan.devices[check.device].wanted;
   });
   return plan;
 }
@@ -180,9 +151,7 @@ Plan trim(Plan plan, const Targets& targets) {
 Words archs_of(const Plan& plan) {
   Words archs;
   for (const Image& image : plan.images) {
-    if (image.kind != Image::Kind::cubin || !plan.assemblies[image.assembly].stands_in) {
-      append_new(archs, label_of(image.arch));
-    }
+    append_new(archs, label_of(image.arch));
   }
   if (archs.empty()) {
     archs.push_back(

@@ -8,12 +8,11 @@ namespace nvcc_lite {
 struct BuildNotes {
   ModuleNaming naming{};
   std::string module_id{};
-  bool host_repeatable = true; // Whether nvcc's temporary names stay out of the host code.
-  bool host_pruned = false;
-  bool host_optimised = false;
+  std::string kept_stem{};     // As in HostPlan.
+  bool host_repeatable = true; // Whether two plain runs give the same host code.
 
   static auto fields(auto& s) {
-    return std::tie(s.naming, s.module_id, s.host_repeatable, s.host_pruned, s.host_optimised);
+    return std::tie(s.naming, s.module_id, s.kept_stem, s.host_repeatable);
   }
 };
 

@@ -1,9 +1,7 @@
 #include "compilers/nvcc/verify/images.h"
 
 #include "base/key.h"
-#include "common/settings/arch.h"
 #include "common/util/codec.h"
-#include "compilers/nvcc/device/line_table.h"
 #include "compilers/shared/elf.h"
 
 #include <lz4.h>
@@ -47,21 +45,25 @@ std::string unpack(const ImageHeader& header, std::string_view payload) {
   return size <= bytes.size() ? bytes : std::string(payload);
 }
 
-Digest digest_of_image(std::string_view image, const std::string& folder) {
+Digest digest_of_image(std::string_view image) {
   if (!ElfObject::recognizes(image)) {
     return Digest::of(image);
   }
-  const std::string stamped = with_present_stamps(std::string(image), folder);
   Key key("cubin");
-  for (const auto& [name, contents] : ElfObject(stamped).sections()) {
-    key.add(name, name.ends_with(".note.nv.tkinfo") ? Digest() : Digest::of(contents));
+  for (const ElfSection& section : ElfObject(image).sections()) {
+    if (!section.name.ends_with(".note.nv.tkinfo")) {
+      const Elf64_Shdr& header = section.header;
+      key.add(section.name, Digest::of(section.contents))
+          .add("header",
+               encode(std::vector<std::uint64_t>{header.sh_type, header.sh_flags, header.sh_size,
+                                                 header.sh_info, header.sh_addralign}));
+    }
   }
   return key.digest();
 }
 
-std::vector<Digest> digests_of_images(std::string_view fatbin, const Words& stand_ins,
-                                      const std::string& folder) {
-  std::vector<Digest> digests;
+template <typename Visit>
+void for_each_image(std::string_view fatbin, Visit visit) {
   ImageHeader header{};
   for (std::size_t at = 16; at + sizeof header <= fatbin.size();
        at += header.header_size + header.payload_size) {
@@ -70,43 +72,64 @@ std::vector<Digest> digests_of_images(std::string_view fatbin, const Words& stan
         header.header_size > fatbin.size() - at) {
       throw FormatError("a fatbin is not of the known format");
     }
-    const std::string image =
-        unpack(header, fatbin.substr(at + header.header_size, header.payload_size));
-    const auto is_this_arch = [&](const std::string& label) {
-      return Arch::parse(label).value_or(Arch()).number == header.arch;
-    };
-    if (ElfObject::recognizes(image) && std::ranges::any_of(stand_ins, is_this_arch)) {
-      continue;
-    }
+    visit(header, unpack(header, fatbin.substr(at + header.header_size, header.payload_size)));
+  }
+}
+
+std::vector<Digest> digests_of_images(std::string_view fatbin) {
+  std::vector<Digest> digests;
+  for_each_image(fatbin, [&](const ImageHeader& header, const std::string& image) {
     digests.push_back(
         Key("image")
             .add("kind", encode(header.kind) + encode(header.arch) + encode(header.flags))
-            .add("contents", digest_of_image(image, folder))
+            .add("contents", digest_of_image(image))
             .digest());
-  }
+  });
   return digests;
+}
+
+bool is_empty_image(std::string_view image) {
+  if (!ElfObject::recognizes(image)) {
+    return !contains_any(image, {".entry", ".func", ".global", ".const"});
+  }
+  return std::ranges::none_of(ElfObject(image).sections(), [](const ElfSection& section) {
+    return section.header.sh_size > 0 &&
+           starts_with_any(section.name, {".text.", ".nv.global", ".nv.constant"});
+  });
 }
 
 } // namespace
 
-std::optional<std::string> compare_image(std::string_view ours, std::string_view plain,
-                                         const std::string& folder) {
-  return digest_of_image(ours, folder) == digest_of_image(plain, folder)
-             ? std::nullopt
-             : std::optional("the outputs differ");
+Difference compare_image(std::string_view ours, std::string_view plain) {
+  if (digest_of_image(ours) != digest_of_image(plain)) {
+    return "the outputs differ";
+  }
+  return std::nullopt;
 }
 
-std::optional<std::string> compare_fatbins(std::string_view ours, std::string_view plain,
-                                           const Makeup& makeup, const std::string& folder) {
-  const std::vector<Digest> our_images =
-      digests_of_images(ours, makeup.device_linked ? makeup.trimmed : Words(), folder);
-  const std::vector<Digest> plain_images = digests_of_images(plain, {}, folder);
-  if (makeup.trimmed.empty() && our_images.size() != plain_images.size()) {
+Difference compare_fatbins(std::string_view ours, std::string_view plain, bool is_trimmed) {
+  const std::vector<Digest> our_images = digests_of_images(ours);
+  const std::vector<Digest> plain_images = digests_of_images(plain);
+  if (our_images.empty() || (!is_trimmed && our_images.size() != plain_images.size())) {
     return "the fatbins hold different images";
   }
-  const bool same = std::ranges::all_of(
-      our_images, [&](const Digest& image) { return has(plain_images, image); });
-  return same ? std::nullopt : std::optional("a device image differs");
+  auto next = plain_images.begin();
+  for (const Digest& image : our_images) {
+    next = std::find(next, plain_images.end(), image);
+    if (next == plain_images.end()) {
+      return "a device image differs";
+    }
+    ++next;
+  }
+  return std::nullopt;
+}
+
+bool holds_device_code(std::string_view fatbin) {
+  bool found = false;
+  for_each_image(fatbin, [&](const ImageHeader&, const std::string& image) {
+    found |= !is_empty_image(image);
+  });
+  return found;
 }
 
 } // namespace nvcc_lite

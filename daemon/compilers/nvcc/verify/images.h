@@ -1,16 +1,21 @@
 // Compares device images with plain nvcc's.
 #pragma once
 
-#include "engine/step/trace.h"
+#include <optional>
+#include <string>
+#include <string_view>
 
 namespace nvcc_lite {
 
-// These say how the two differ, or nothing. They pass over the command line that ptxas notes,
-// which holds nvcc's temporary names, and the file times in line tables.
-std::optional<std::string> compare_image(std::string_view ours, std::string_view plain,
-                                         const std::string& folder);
-// If ours is trimmed, the plain fatbin may hold more. Stand-ins are not compared.
-std::optional<std::string> compare_fatbins(std::string_view ours, std::string_view plain,
-                                           const Makeup& makeup, const std::string& folder);
+// How two things differ, or nothing.
+using Difference = std::optional<std::string>;
+
+// These pass over the command line that ptxas notes, which holds nvcc's temporary names.
+Difference compare_image(std::string_view ours, std::string_view plain);
+// If ours is trimmed, the plain fatbin may hold more.
+Difference compare_fatbins(std::string_view ours, std::string_view plain, bool is_trimmed);
+
+// Whether any image has a function or a variable.
+bool holds_device_code(std::string_view fatbin);
 
 } // namespace nvcc_lite

@@ -1,59 +1,46 @@
 #include "compilers/nvcc/verify/plain_run.h"
 
-#include "compilers/nvcc/device/fatbin.h"
 #include "compilers/nvcc/verify/build_notes.h"
-#include "compilers/nvcc/verify/host_code.h"
 #include "compilers/nvcc/verify/images.h"
+#include "compilers/nvcc/verify/objects.h"
 #include "compilers/shared/command_key.h"
-#include "compilers/shared/elf.h"
+
+#include <fmt/core.h>
 
 namespace nvcc_lite {
 namespace {
 
-using Difference = std::optional<std::string>;
-
-Difference compare_host_code(std::string_view ours, std::string_view plain, const BuildNotes& notes,
-                             bool full) {
-  const bool same_id = notes.naming.seeded || !id_is_random(notes.module_id);
-  if (Difference lost = find_lost_definition(ours, plain)) {
-    return lost;
+// Has nvcc make the same module id.
+Words naming_flags(const ModuleNaming& naming) {
+  Words flags{"-Xcudafe", "--orig_src_path_name=\"" + naming.told_path() + '"'};
+  if (naming.scope == ModuleNaming::Scope::any_unit) {
+    append(flags, {"-Xcudafe", "--orig_src_file_name=" + naming.told_file()});
   }
-  // With fewer declarations, an optimiser may inline and drop other functions. Without one, the
-  // compiler also emits instances that only dropped code names.
-  const bool may_be_optimised_otherwise = notes.host_pruned && notes.host_optimised;
-  // Without device code there is nothing to register, and nothing to run at exit.
-  const auto may_differ = [&](const ElfSymbol& symbol) {
-    const std::string_view name = symbol.name;
-    return (notes.host_pruned && (!symbol.defined || symbol.scope == ElfSymbol::Scope::weak)) ||
-           ((!same_id || !full) && contains_any(name, {"_GLOBAL__N_", "_INTERNAL",
-                                                       "__cudaRegisterLinked", "__fatbinwrap"})) ||
-           (!full && (name.starts_with("__cuda") ||
-                      is_one_of(name, {"atexit", "_GLOBAL_OFFSET_TABLE_", "__stack_chk_fail"})));
-  };
-  if (Difference difference = compare_symbols(ours, plain, may_differ);
-      difference || !full || !same_id || may_be_optimised_otherwise) {
-    return difference;
+  if (naming.seeded) {
+    append(flags, {"-Xcudafe", "--frandom-seed=" + std::string(module_seed)});
   }
-  return notes.host_pruned ? compare_functions(ours, plain)
-         : ElfObject(ours).code_and_data() == ElfObject(plain).code_and_data()
-             ? Difference()
-             : "the host code differs";
+  return flags;
 }
 
-Difference compare_objects(std::string_view ours, std::string_view plain, const BuildNotes& notes,
-                           const Makeup& makeup, const std::string& folder) {
-  if (!ElfObject::recognizes(ours)) {
-    return std::nullopt;
+// nvcc parts a forwarded flag at commas and spaces.
+bool can_be_forwarded(std::string_view stem) {
+  return std::ranges::all_of(stem, [](char c) {
+    return is_identifier_char(c) || contains(".-+", {&c, 1});
+  });
+}
+
+// Has the host compiler record our names for nvcc's temporary files.
+Words renaming_flags(const BuildNotes& notes) {
+  const std::string stem(without_extension(file_name(notes.naming.source)));
+  Words flags;
+  for (const auto& [theirs, ours] :
+       {std::pair(notes.kept_stem + ".cudafe1.stub.c", step_file::stub),
+        std::pair(stem + ".fatbin.c", step_file::fatbin_c)}) {
+    append(flags,
+           {"-Xcompiler", fmt::format("-fdebug-prefix-map={}={}", theirs, ours), "-Xcompiler",
+            fmt::format("-fdebug-prefix-map={}={}", in_step_folder(theirs), in_step_folder(ours))});
   }
-  const bool full = makeup.route == Route::full;
-  if (Difference difference =
-          notes.host_repeatable ? compare_host_code(ours, plain, notes, full) : Difference()) {
-    return difference;
-  }
-  const auto fatbin = fatbin_in(ours);
-  return fatbin && (notes.naming.seeded || !id_is_random(notes.module_id))
-             ? compare_fatbins(*fatbin, fatbin_in(plain).value_or(""), makeup, folder)
-             : Difference();
+  return flags;
 }
 
 } // namespace
@@ -76,25 +63,40 @@ std::optional<PlainRun> plain_nvcc_run(const Invocation& call, NvccCommand comma
   }
   const auto notes = decode<BuildNotes>(ours.notes);
   const Makeup& makeup = ours.makeup;
-  PlainRun run{command.arguments_without({output, output_folder, depfile, target}),
-               command.outputs.depfile.has_value(),
-               makeup.route != Route::full || !makeup.trimmed.empty()};
-  append(run.arguments, {"-o", in_step_folder(verify_output), "-Xcudafe",
-                         "--orig_src_path_name=\"" + notes.naming.path + '"'});
-  if (notes.naming.seeded) {
-    append(run.arguments, {"-Xcudafe", "--frandom-seed=" + std::string(module_seed)});
-  }
+  PlainRun run{.arguments = command.arguments_without({output, output_folder, depfile, target}),
+               .writes_depfile = command.outputs.depfile.has_value(),
+               .passes_skipped = !makeup.trimmed.empty(),
+               .has_threads = command.names({"-t"})};
+  // Files that are kept have the same names in every run.
+  append(run.arguments,
+         {"-o", in_step_folder(verify_output), "--keep", "--keep-dir", std::string(step_folder)});
+  append(run.arguments, naming_flags(notes.naming));
   if (run.writes_depfile) {
     append(run.arguments, {"-MT", "x", "-MF", in_step_folder(verify_depfile)});
   }
-  const bool object = !command.names({"-ptx", "-cubin", "-fatbin", "-optix-ir", "-ltoir"});
-  run.compare = [&ours, &folder = call.folder, notes, object,
-                 fatbin = command.names({"-fatbin"})](std::string_view bytes) {
-    // Without an object, cicc draws the id, and only a seed makes it draw the same again.
-    return object                 ? compare_objects(ours.bytes, bytes, notes, ours.makeup, folder)
-           : !notes.naming.seeded ? Difference()
-           : fatbin               ? compare_fatbins(ours.bytes, bytes, ours.makeup, folder)
-                                  : compare_image(ours.bytes, bytes, folder);
+  const bool is_trimmed = !makeup.trimmed.empty();
+  if (notes.module_id.empty()) {
+    // With no host side, cicc draws the id, and only a seed makes it draw the same again.
+    run.compare = [&ours, seeded = notes.naming.seeded, is_trimmed,
+                   is_fatbin = command.names({"-fatbin"})](std::string_view plain) -> Difference {
+      if (!seeded) {
+        return std::nullopt;
+      }
+      return is_fatbin ? compare_fatbins(ours.bytes, plain, is_trimmed)
+                       : compare_image(ours.bytes, plain);
+    };
+    return run;
+  }
+  const ObjectTraits traits{.is_kernel_free = makeup.route != Route::full,
+                            .is_trimmed = is_trimmed,
+                            .has_same_id = notes.naming.seeded || !id_is_random(notes.module_id),
+                            .has_same_file_names = can_be_forwarded(notes.kept_stem),
+                            .is_repeatable = notes.host_repeatable};
+  if (traits.has_same_file_names) {
+    append(run.arguments, renaming_flags(notes));
+  }
+  run.compare = [&ours, traits](std::string_view plain) {
+    return compare_objects(ours.bytes, plain, traits);
   };
   return run;
 }

@@ -1,0 +1,208 @@
+#include "compilers/nvcc/graph.h"
+
+#include "compilers/nvcc/nodes.h"
+#include "compilers/nvcc/steps.h"
+
+namespace nvcc_lite {
+namespace {
+
+// Costs for a unit with no history. They only put cicc before the rest.
+constexpr double guessed_front_end_seconds = 5;
+constexpr double guessed_cicc_seconds = 15;
+constexpr double guessed_host_seconds = 1;
+
+void add_passes(UnitGraph& laid, const Unit& unit, Texts& texts,
+                const std::function<bool(const HostCall&)>& is_next,
+                const std::vector<NodeId>& needs) {
+  for (const HostCall* pass : unit.plan.passes()) {
+    if (is_next(*pass)) {
+      laid.passes[pass->order] = laid.graph.add(
+          {step_label(StepKind::preprocess, pass->arch), pass->order, needs, 0,
+           [&texts, pass](StepRunner&, const Results&, const Pace& pace) -> Result<StepResult> {
+             TRY_LET(text, texts.make(*pass, pace));
+             return StepResult{text.diagnostics};
+           }});
+    }
+  }
+}
+
+void add_passes_and_cudafe(UnitGraph& laid, const Unit& unit, const Strategy& how, Texts& texts) {
+  const std::optional<HostPlan>& host = unit.plan.host;
+  const auto is_early = [&](const HostCall& pass) {
+    return !host || how.has_spare_cores || pass.order < host->cudafe.order;
+  };
+  add_passes(laid, unit, texts, is_early, {});
+  if (!host) {
+    return;
+  }
+  laid.cudafe = laid.graph.add({step_label(StepKind::cudafe),
+                                host->cudafe.order,
+                                {laid.passes.at(host->pass.order)},
+                                guessed_front_end_seconds,
+                                [&](StepRunner& steps, const Results&, const Pace& pace) {
+                                  return run_cudafe(unit, how, texts[host->pass], steps, pace);
+                                }});
+  // On a busy machine, they would only delay the error that cudafe++ may be about to give.
+  add_passes(laid, unit, texts, std::not_fn(is_early), {*laid.cudafe});
+}
+
+// What a run of cicc waits for, and how it then gets the module id.
+struct CiccInputs {
+  CiccInputs(const UnitGraph& laid, const Strategy& how, const DevicePlan& device)
+      : needs{laid.passes.at(device.pass.order)}, expected_id(how.expected_id) {
+    if (laid.cudafe && !expected_id) {
+      needs.push_back(*laid.cudafe);
+    }
+  }
+
+  std::optional<Blob> module_id(const Results& results, ScratchFolder& scratch) const {
+    if (expected_id) {
+      return scratch.new_blob(*expected_id);
+    }
+    if (needs.size() > 1) {
+      return results[needs[1]].output(step_file::module_id);
+    }
+    return std::nullopt;
+  }
+
+  std::vector<NodeId> needs;
+  std::optional<std::string> expected_id;
+};
+
+void add_ciccs(UnitGraph& laid, const Unit& unit, const Strategy& how, const Texts& texts,
+               Fingerprints& fingerprints) {
+  for (std::size_t index = 0; index < unit.plan.devices.size(); ++index) {
+    const DevicePlan& device = unit.plan.devices[index];
+    if (!device.wanted) {
+      continue;
+    }
+    const CiccInputs inputs(laid, how, device);
+    laid.ciccs[index] = laid.graph.add(
+        {step_label(StepKind::cicc, label_of(device.arch)), device.cicc.order, inputs.needs,
+         guessed_cicc_seconds,
+         [&, inputs](StepRunner& steps, const Results& results, const Pace& pace) {
+           const Text& text = texts[device.pass];
+           const Step step = cicc_step(unit, how, device, text,
+                                       inputs.module_id(results, steps.scratch()), steps.scratch());
+           const bool keeps_lines = !how.keys_by_tokens || device_shows_positions(device, text);
+           return run_cicc(step, how, keeps_lines, fingerprints, steps, pace);
+         }});
+  }
+}
+
+void add_assemblies(UnitGraph& laid, const Unit& unit) {
+  for (const Assembly& assembly : unit.plan.assemblies) {
+    const NodeId cicc = laid.ciccs.at(assembly.device);
+    laid.assemblies.push_back(laid.graph.add(
+        {step_label(StepKind::ptxas, label_of(assembly.arch)),
+         assembly.ptxas.order,
+         {cicc},
+         0,
+         [&, cicc](StepRunner& steps, const Results& results, const Pace& pace) {
+           return run_ptxas(unit, assembly, results[cicc].output(step_file::ptx), steps, pace);
+         }}));
+  }
+}
+
+// The stub comes from the last arch of the full plan: a kernel behind `__CUDA_ARCH__ >= 900` is
+// missing from sm_80's. It needs a node of its own if that arch is trimmed, or if its lines show.
+void add_stub(UnitGraph& laid, const Unit& unit, const Strategy& how, const Texts& texts,
+              SelfChecks& checks) {
+  const std::size_t index = unit.plan.host->stub_device;
+  const DevicePlan& device = unit.plan.devices[index];
+  const std::optional<NodeId> cicc =
+      device.wanted ? std::optional(laid.ciccs.at(index)) : std::nullopt;
+  if (cicc && how.positions == Strategy::Positions::loose) {
+    laid.stub = cicc;
+    return;
+  }
+  const CiccInputs inputs(laid, how, device);
+  std::vector<NodeId> needs = inputs.needs;
+  if (cicc) {
+    needs.push_back(*cicc);
+  }
+  laid.stub = laid.graph.add(
+      {step_label(StepKind::stub, label_of(device.arch)), device.cicc.order, needs, 0,
+       [&, inputs, cicc](StepRunner& steps, const Results& results, const Pace& pace) {
+         const Step step = cicc_step(unit, how, device, texts[device.pass],
+                                     inputs.module_id(results, steps.scratch()), steps.scratch());
+         return get_stub(step, how, cicc ? &results[*cicc] : nullptr, checks, steps, pace);
+       }});
+}
+
+NodeId add_fatbin(UnitGraph& laid, const Unit& unit, const std::vector<Image>& images) {
+  std::vector<NodeId> makers;
+  Words files;
+  for (const Image& image : images) {
+    if (image.kind == Image::Kind::cubin) {
+      makers.push_back(laid.assemblies.at(image.assembly));
+      files.push_back(step_file::cubin);
+    } else {
+      makers.push_back(laid.ciccs.at(image.device));
+      files.push_back(image.kind == Image::Kind::ptx ? step_file::ptx : step_file::lto);
+    }
+  }
+  return laid.graph.add(
+      {step_label(StepKind::fatbinary), unit.plan.fatbinary->order, makers, 0,
+       [&unit, makers, files](StepRunner& steps, const Results& results, const Pace& pace) {
+         std::vector<Blob> blobs;
+         blobs.reserve(makers.size());
+         for (std::size_t index = 0; index < makers.size(); ++index) {
+           blobs.push_back(results[makers[index]].output(files[index]));
+         }
+         return run_fatbinary(unit, blobs, steps, pace);
+       }});
+}
+
+void add_host(UnitGraph& laid, const Unit& unit, const Strategy& how) {
+  const NodeId cudafe = *laid.cudafe;
+  const std::optional<NodeId> stub = laid.stub;
+  const std::optional<NodeId> fatbin = laid.empty_fatbin ? laid.empty_fatbin : laid.fatbin;
+  std::vector<NodeId> needs{cudafe};
+  if (how.route == Route::full) {
+    append(needs, {*stub, *fatbin});
+  } else {
+    // Any of them may yet show that the unit has device code.
+    for (const auto& [order, pass] : laid.passes) {
+      needs.push_back(pass);
+    }
+  }
+  laid.host = laid.graph.add(
+      {step_label(StepKind::host), unit.plan.host->compile.order, needs, guessed_host_seconds,
+       [&, cudafe, stub, fatbin](StepRunner& steps, const Results& results, const Pace& pace) {
+         ScratchFolder& scratch = steps.scratch();
+         const GeneratedCode code{
+             results[cudafe].output(step_file::generated),
+             stub ? results[*stub].output(step_file::stub) : scratch.new_blob(empty_stub),
+             fatbin ? results[*fatbin].output(step_file::fatbin_c) : scratch.new_blob("")};
+         return run_host(unit, how, code, steps, pace);
+       }});
+}
+
+} // namespace
+
+UnitGraph lay_out(const Unit& unit, const Strategy& how, Texts& texts, Fingerprints& fingerprints,
+                  SelfChecks& checks) {
+  const Plan& plan = unit.plan;
+  UnitGraph laid;
+  add_passes_and_cudafe(laid, unit, how, texts);
+  if (how.route == Route::full) {
+    add_ciccs(laid, unit, how, texts, fingerprints);
+    add_assemblies(laid, unit);
+    if (plan.fatbinary) {
+      laid.fatbin = add_fatbin(laid, unit, plan.images);
+    }
+    if (plan.host) {
+      add_stub(laid, unit, how, texts, checks);
+    }
+    if (how.fatbin == Strategy::Fatbin::spliced) {
+      laid.empty_fatbin = add_fatbin(laid, unit, {});
+    }
+  }
+  if (plan.host) {
+    add_host(laid, unit, how);
+  }
+  return laid;
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,116 @@
+#include "compilers/nvcc/nodes.h"
+
+#include "compilers/host/steps.h"
+#include "compilers/nvcc/images/line_table.h"
+#include "compilers/nvcc/shortcuts/parking/parking.h"
+#include "compilers/shared/failures.h"
+
+namespace nvcc_lite {
+namespace {
+
+// A stub names few files. It stays current for as long as those do not move.
+StepResult ready_to_store(const Step& cicc, StepResult result) {
+  result.outputs.erase(step_file::device_c);
+  if (result.outputs.contains(step_file::stub) && result.provenance.is_current(cicc.layout)) {
+    const TextSummary stub =
+        summarize(result.output(step_file::stub).map().text(), TextKind::generated);
+    std::vector<LaidOutFile>& named = result.provenance.files.emplace();
+    for (const LaidOutFile& file : cicc.layout.files) {
+      if (std::ranges::find(stub.files, file.name, &TextFile::name) != stub.files.end()) {
+        named.push_back(file);
+      }
+    }
+  }
+  return result;
+}
+
+StepResult silent(StepResult result) {
+  result.diagnostics = {};
+  return result;
+}
+
+} // namespace
+
+Result<StepResult> run_cudafe(const Unit& unit, const Strategy& how, const Text& text,
+                              StepRunner& steps, const Pace& pace) {
+  return result_for_unit(steps.cached(cudafe_step(unit, how, text, steps.scratch()), pace),
+                         how.naming);
+}
+
+Result<StepResult> run_cicc(const Step& cicc, const Strategy& how, bool keeps_lines,
+                            Fingerprints& fingerprints, StepRunner& steps, const Pace& pace) {
+  return steps.find_or_make(cicc, pace, [&]() -> Result<StepResult> {
+    TRY_LET(result, result_for_unit(fingerprints.run(cicc, keeps_lines, pace), how.naming));
+    return ready_to_store(cicc, std::move(result));
+  });
+}
+
+Result<StepResult> get_stub(const Step& cicc, const Strategy& how, const StepResult* compiled,
+                            SelfChecks& checks, StepRunner& steps, const Pace& pace) {
+  Step step = cicc;
+  step.needs_current_positions = how.positions != Strategy::Positions::loose;
+  if (compiled != nullptr && compiled->provenance.is_current(cicc.layout)) {
+    return silent(*compiled);
+  }
+  const StepLabel label = step_label(StepKind::stub, cicc.label.arch);
+  if (compiled == nullptr) {
+    if (std::optional<StepResult> of_full_build = steps.find(step)) {
+      steps.note_reused(label, StepSource::cached, {});
+      return silent(std::move(*of_full_build));
+    }
+  }
+  if (has(step.outputs, step_file::ptx) && !has(step.outputs, step_file::lto) &&
+      checks.front_end_stops()) {
+    step = as_front_end(std::move(step), StepKind::stub);
+  }
+  step.label = label;
+  step.outputs = {step_file::stub};
+  return steps.find_or_make(step, pace, [&]() -> Result<StepResult> {
+    TRY_LET(result, result_for_unit(steps.run(step, pace), how.naming));
+    return ready_to_store(step, silent(std::move(result)));
+  });
+}
+
+Result<StepResult> run_ptxas(const Unit& unit, const Assembly& assembly, const Blob& ptx,
+                             StepRunner& steps, const Pace& pace) {
+  const Step step = ptxas_step(unit, assembly, ptx);
+  for (const LaidOutFile& source : step.layout.files) {
+    steps.note_input(source.name);
+  }
+  TRY_LET(result, steps.cached(step, pace));
+  if (result.reused && !step.layout.files.empty() && !step.outputs.empty()) {
+    result.outputs[step_file::cubin] = steps.scratch().new_blob(
+        with_present_stamps(result.output(step_file::cubin).read(), unit.call.folder));
+  }
+  return std::move(result);
+}
+
+Result<StepResult> run_fatbinary(const Unit& unit, const std::vector<Blob>& images,
+                                 StepRunner& steps, const Pace& pace) {
+  const Step step = fatbinary_step(unit, images);
+  const Pace soon{pace.stop, at_once};
+  // Packing is quicker than a look-up, unless it compresses hard.
+  const bool is_slow =
+      !images.empty() && contains(join(unit.plan.fatbinary->arguments, " "), "-compress");
+  Result<StepResult> result = is_slow ? steps.cached(step, soon) : steps.run(step, soon);
+  if (result && images.empty()) {
+    return silent(std::move(*result)); // nvcc packs only the real one.
+  }
+  return result;
+}
+
+Result<StepResult> run_host(const Unit& unit, const Strategy& how, GeneratedCode code,
+                            StepRunner& steps, const Pace& pace) {
+  if (how.naming.scope == ModuleNaming::Scope::any_unit) {
+    code.host =
+        steps.scratch().new_blob(generated_code_for_unit(code.host.map().text(), how.naming));
+  }
+  TRY_LET(step, host_step(unit, how, code));
+  return steps.find_or_make(step, pace, [&]() -> Result<StepResult> {
+    TRY_LET(result, steps.run(step, pace));
+    result.shows_positions = names_a_position(unit.toolkit.host, result);
+    return std::move(result);
+  });
+}
+
+} // namespace nvcc_lite

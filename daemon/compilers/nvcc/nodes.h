@@ -1,0 +1,30 @@
+// The work of each kind of node: it has its step made, and finds the result or has the step run.
+#pragma once
+
+#include "compilers/nvcc/shortcuts/fingerprint/fingerprint.h"
+#include "compilers/nvcc/steps.h"
+
+namespace nvcc_lite {
+
+Result<StepResult> run_cudafe(const Unit& unit, const Strategy& how, const Text& text,
+                              StepRunner& steps, const Pace& pace);
+
+// `keeps_lines` tells that the step's key holds its positions.
+Result<StepResult> run_cicc(const Step& cicc, const Strategy& how, bool keeps_lines,
+                            Fingerprints& fingerprints, StepRunner& steps, const Pace& pace);
+
+// Gives a result with the stub that `cicc` writes, and no diagnostics. `compiled` is that step's
+// result, if the arch is wanted.
+Result<StepResult> get_stub(const Step& cicc, const Strategy& how, const StepResult* compiled,
+                            SelfChecks& checks, StepRunner& steps, const Pace& pace);
+
+Result<StepResult> run_ptxas(const Unit& unit, const Assembly& assembly, const Blob& ptx,
+                             StepRunner& steps, const Pace& pace);
+
+Result<StepResult> run_fatbinary(const Unit& unit, const std::vector<Blob>& images,
+                                 StepRunner& steps, const Pace& pace);
+
+Result<StepResult> run_host(const Unit& unit, const Strategy& how, GeneratedCode code,
+                            StepRunner& steps, const Pace& pace);
+
+} // namespace nvcc_lite

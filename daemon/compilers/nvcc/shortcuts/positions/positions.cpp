@@ -1,0 +1,31 @@
+#include "compilers/nvcc/shortcuts/positions/positions.h"
+
+#include "compilers/host/steps.h"
+
+namespace nvcc_lite {
+
+bool ignores_positions(const Settings& settings, SelfChecks& checks) {
+  return settings.takes(Shortcut::positions) && checks.passes("positions", [&]() -> Result<bool> {
+    const std::string moved = replace_all(sample_unit, " \"sample", "70 \"far/sample");
+    TRY_LET(before, checks.run(checks.sample_step(sample_unit)));
+    TRY_LET(after, checks.run(checks.sample_step(moved)));
+    const std::string ptx = before.output(step_file::ptx).read();
+    return contains(ptx, ".entry") && ptx == after.output(step_file::ptx).read();
+  });
+}
+
+bool host_shows_positions(const Unit& unit, const Text& host) {
+  const HostPlan& plan = unit.plan.host.value();
+  // In __PRETTY_FUNCTION__, clang names a lambda by its line.
+  return shows_positions(plan.compile.flags, host.summary) || plan.cudafe.positions ||
+         (unit.toolkit.host.is_clang() && host.summary.names_types);
+}
+
+bool has_shown_positions(const Result<StepResult>& host_compile) {
+  if (!host_compile) {
+    return host_compile.failure().rejection.has_value();
+  }
+  return !host_compile->diagnostics.empty() || host_compile->shows_positions;
+}
+
+} // namespace nvcc_lite

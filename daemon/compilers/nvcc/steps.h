@@ -1,0 +1,35 @@
+// One maker for each kind of step in nvcc's plan. None runs anything or looks in the cache.
+#pragma once
+
+#include "compilers/nvcc/strategy.h"
+#include "compilers/nvcc/text.h"
+#include "compilers/shared/step_kinds.h"
+
+namespace nvcc_lite {
+
+Step cudafe_step(const Unit& unit, const Strategy& how, const Text& text, ScratchFolder& scratch);
+
+// Whether the text's positions reach what cicc writes.
+bool device_shows_positions(const DevicePlan& device, const Text& text);
+// Where cudafe++ does not run, there is no module id: cicc makes its own.
+Step cicc_step(const Unit& unit, const Strategy& how, const DevicePlan& device, const Text& text,
+               const std::optional<Blob>& module_id, ScratchFolder& scratch);
+// Turns a run of cicc into one that stops before optimising.
+Step as_front_end(Step cicc, StepKind kind);
+
+// Its layout names the files of the PTX's line table, which ptxas looks at.
+Step ptxas_step(const Unit& unit, const Assembly& assembly, const Blob& ptx);
+
+// `images` has a file for each of the plan's images. With none, the result is the empty fatbin.
+Step fatbinary_step(const Unit& unit, const std::vector<Blob>& images);
+
+struct GeneratedCode {
+  Blob host;
+  Blob stub;
+  Blob fatbin_c;
+};
+
+// It writes "object.o".
+Result<Step> host_step(const Unit& unit, const Strategy& how, const GeneratedCode& code);
+
+} // namespace nvcc_lite

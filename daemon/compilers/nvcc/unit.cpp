@@ -1,0 +1,39 @@
+#include "compilers/nvcc/unit.h"
+
+#include "compilers/host/steps.h"
+
+namespace nvcc_lite {
+
+const std::string_view empty_stub = R"(#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wcast-qual"
+#define __NV_CUBIN_HANDLE_STORAGE__ static
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+#include "crt/host_runtime.h"
+#pragma GCC diagnostic pop
+)";
+
+Result<Digest> digest_runtime_headers(Prober& prober, const Plan& plan, const Toolkit& toolkit) {
+  if (!plan.host) {
+    return Digest();
+  }
+  Step step = preprocess_step(toolkit.host, plan.host->compile.flags, prober.call());
+  step.locality = Locality::question;
+  append(step.arguments, {"-w", in_step_folder("runtime.cpp")});
+  append(step.arguments, keyed(precompiled_header_flags(toolkit.host)));
+  append(step.variables, unkeyed(toolkit.variables));
+  // The header has two parts. cudafe++'s output takes the first, amid a system header, and the stub
+  // the second.
+  step.inputs["runtime.cpp"].contents = [&]() -> Result<Blob> {
+    return prober.scratch().new_blob(
+        "# 1 \"stddef.h\" 3\n#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n#include "
+        "\"crt/host_runtime.h\"\n# 1 \"stub.c\"\n" +
+        std::string(empty_stub) + "#include \"fatbinary_section.h\"\n");
+  };
+  return prober.remembered<Digest>(Key("runtime headers"), step,
+                                   [&](const StepResult& result) -> Result<Digest> {
+                                     return prober.digest_of_files(result.accesses);
+                                   });
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,201 @@
+#include "engine/parking/lot.h"
+
+#include "base/assert.h"
+
+namespace nvcc_lite {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t max_places = 64;
+// After this, a run no longer waits for another to park. That one may be stuck.
+constexpr std::chrono::seconds patience{60};
+
+} // namespace
+
+ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmarks>& landmarks,
+                           const std::stop_token& stop)
+    : lot_(lot), request_(std::move(request)) {
+  const SeamedText& text = request_.text;
+  const Landmarks known = landmarks.find(request_.family).value_or(Landmarks());
+  std::unique_lock lock(lot_.mutex_);
+  likeness_ = lot_.seen_.compare(text, request_.unit);
+  if (const Landmarks now = updated(known, text, likeness_); now != known) {
+    lock.unlock();
+    landmarks.put(request_.family, now);
+    lock.lock();
+  }
+
+  std::optional<std::pair<Digest, std::size_t>> deepest;
+  const bool is_settled = lot_.changed_.wait_for(lock, stop, patience, [&] {
+    deepest = find_deepest();
+    return !deepest || lot_.places_.at(deepest->first).process != nullptr;
+  });
+  if (stop.stop_requested()) {
+    throw Cancelled();
+  }
+  if (!is_settled) {
+    return;
+  }
+  std::size_t resumed_at = 0;
+  if (deepest) {
+    origin_ = deepest->first;
+    lot_.places_.at(*origin_).used = Clock::now();
+    resumed_at = text.pieces[deepest->second].end;
+  }
+  stops_ = choose_stops(text, likeness_, known, resumed_at);
+  if (request_.always && stops_.empty() && !text.pieces.empty() &&
+      text.pieces.back().end > resumed_at) {
+    stops_ = {{text.pieces.size() - 1, true}};
+  }
+  stops_.resize(std::min<std::size_t>(stops_.size(), request_.room_for_copies));
+  for (const WantedStop& wanted : stops_) {
+    lot_.places_.try_emplace(address_of(wanted.piece, !wanted.is_for_others));
+  }
+}
+
+ParkingLot::Ticket::~Ticket() {
+  const std::lock_guard lock(lot_.mutex_);
+  withdraw_promises(stops_.size());
+}
+
+Digest ParkingLot::Ticket::address_of(std::size_t piece, bool has_read_others) const {
+  const Digest& start = request_.text.pieces[piece].start;
+  if (!has_read_others) {
+    return start;
+  }
+  return Key("place").add("start", start).add("other inputs", request_.other_inputs).digest();
+}
+
+std::optional<std::pair<Digest, std::size_t>> ParkingLot::Ticket::find_deepest() const {
+  // No process can have read a start that has not been seen.
+  for (std::size_t piece = likeness_.as_any ? *likeness_.as_any + 1 : 0; piece-- > 0;) {
+    for (const bool has_read_others : {true, false}) {
+      if (const Digest address = address_of(piece, has_read_others);
+          lot_.places_.contains(address)) {
+        return std::pair(address, piece);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// The run has passed the first `count` stops, whether or not it has parked a copy at each.
+void ParkingLot::Ticket::withdraw_promises(std::size_t count) {
+  for (; settled_stops_ < count; ++settled_stops_) {
+    const WantedStop& wanted = stops_[settled_stops_];
+    const auto place = lot_.places_.find(address_of(wanted.piece, !wanted.is_for_others));
+    if (place != lot_.places_.end() && !place->second.process) {
+      lot_.places_.erase(place);
+    }
+  }
+  lot_.changed_.notify_all();
+}
+
+park::Orders ParkingLot::Ticket::orders() const {
+  ASSERT(stops_.size() <= park::max_stops);
+  park::Orders orders;
+  for (const WantedStop& wanted : stops_) {
+    orders.stops[orders.stop_count++] = {request_.text.pieces[wanted.piece].end,
+                                         wanted.is_for_others};
+  }
+  return orders;
+}
+
+std::optional<ParkingLot::Place> ParkingLot::Ticket::take_origin() {
+  const std::lock_guard lock(lot_.mutex_);
+  const auto place = origin_ ? lot_.places_.find(*origin_) : lot_.places_.end();
+  if (place == lot_.places_.end() || !place->second.process) {
+    return std::nullopt;
+  }
+  origin_seconds_ = place->second.cpu_seconds;
+  return place->second;
+}
+
+void ParkingLot::Ticket::origin_failed() {
+  const std::lock_guard lock(lot_.mutex_);
+  origin_seconds_ = 0;
+  if (const auto place = lot_.places_.find(origin_.value());
+      place != lot_.places_.end() && place->second.process) {
+    lot_.end(place);
+  }
+}
+
+void ParkingLot::Ticket::add(const park::Report& report, std::unique_ptr<ParkedProcess> process) {
+  const std::lock_guard lock(lot_.mutex_);
+  if (report.stop >= stops_.size()) {
+    return;
+  }
+  withdraw_promises(report.stop + 1);
+  Place& place = lot_.places_[address_of(stops_[report.stop].piece, report.has_read_others)];
+  if (place.process) {
+    lot_.dying_.emplace_back(std::move(process));
+    return;
+  }
+  place = {std::move(process), report.resident_bytes,
+           report.offset,      origin_seconds_ + report.cpu_seconds,
+           request_.lifetime,  Clock::now()};
+}
+
+ParkingLot::ParkingLot() : tidier_(std::bind_front(&ParkingLot::tidy, this)) {}
+
+std::uint64_t ParkingLot::bytes() {
+  const std::lock_guard lock(mutex_);
+  std::uint64_t sum = 0;
+  for (const auto& [address, place] : places_) {
+    sum += place.resident_bytes;
+  }
+  return sum;
+}
+
+std::size_t ParkingLot::count() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::count_if(places_,
+                               [](const auto& entry) { return entry.second.process != nullptr; });
+}
+
+void ParkingLot::shrink_to(std::uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Places::iterator> parked;
+  for (auto place = places_.begin(); place != places_.end(); ++place) {
+    if (place->second.process) {
+      parked.push_back(place);
+    }
+  }
+  std::ranges::sort(parked, std::greater(),
+                    [](Places::iterator place) { return place->second.used; });
+  std::uint64_t sum = 0;
+  for (std::size_t index = 0; index < parked.size(); ++index) {
+    sum += parked[index]->second.resident_bytes;
+    if (sum > bytes || index >= max_places) {
+      end(parked[index]);
+    }
+  }
+}
+
+// The kernel takes a while to free a large process, so another thread waits for that.
+ParkingLot::Places::iterator ParkingLot::end(Places::iterator place) {
+  place->second.process->kill();
+  dying_.push_back(std::move(place->second.process));
+  changed_.notify_all();
+  return places_.erase(place);
+}
+
+void ParkingLot::tidy(const std::stop_token& stop) {
+  constexpr std::chrono::seconds interval{5};
+  std::unique_lock lock(mutex_);
+  while (!stop.stop_requested()) {
+    changed_.wait_for(lock, stop, interval, [&] { return !dying_.empty(); });
+    for (auto entry = places_.begin(); entry != places_.end();) {
+      const Place& place = entry->second;
+      const bool is_unused = place.process && Clock::now() - place.used > place.lifetime;
+      entry = is_unused ? end(entry) : std::next(entry);
+    }
+    auto reaped = std::exchange(dying_, {});
+    lock.unlock();
+    reaped.clear();
+    lock.lock();
+  }
+}
+
+} // namespace nvcc_lite

@@ -1,0 +1,124 @@
+#include "engine/parking/starts.h"
+
+#include "process/park_protocol.h"
+
+namespace nvcc_lite {
+namespace {
+
+constexpr std::size_t max_seen = 500'000; // About 25 MB, and the pieces of some hundred texts.
+constexpr std::size_t max_landmarks = 6;
+
+// A front end reads this much in about 50 ms, which is what a fork and its first copies cost.
+constexpr std::size_t least_gain_bytes = 300'000;
+
+bool is_worth_a_stop(const SeamedText& text, std::size_t from, std::size_t to) {
+  return to > from && to - from >= std::max(least_gain_bytes, text.size / 10);
+}
+
+// A header's last line may also end a part of it that comes before an include.
+std::optional<std::size_t> find_piece(const SeamedText& text, const Landmark& mark) {
+  for (std::size_t index = text.pieces.size(); index-- > 0;) {
+    if (text.pieces[index].landmark == mark.landmark) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+SeamedText SeamedText::of(const Digest& family, std::string_view text,
+                          const std::vector<Seam>& seams) {
+  SeamedText seamed{text.size()};
+  Hasher start;
+  start.update(family);
+  std::size_t done = 0;
+  for (const Seam& seam : seams) {
+    const Digest bytes = Digest::of(text.substr(done, seam.offset - done));
+    start.update(bytes);
+    seamed.pieces.push_back({seam.offset,
+                             seam.landmark,
+                             std::string(seam.next_file),
+                             {bytes.high ^ family.high, bytes.low ^ family.low},
+                             start.digest()});
+    done = seam.offset;
+  }
+  return seamed;
+}
+
+std::pair<bool, bool> SeenStarts::note(const Digest& digest, const Digest& unit) {
+  const auto [entry, is_new] = seen_.try_emplace(digest.low, Seen{unit.low});
+  Seen& seen = entry->second;
+  seen.by_several |= seen.unit != unit.low;
+  return {!is_new, seen.by_several};
+}
+
+Likeness SeenStarts::compare(const SeamedText& text, const Digest& unit) {
+  if (seen_.size() > max_seen) {
+    seen_.clear();
+  }
+  Likeness likeness;
+  std::size_t begin = 0;
+  for (std::size_t index = 0; index < text.pieces.size(); ++index) {
+    const SeamedText::Piece& piece = text.pieces[index];
+    const auto [is_known, is_others] = note(piece.start, unit);
+    const bool piece_is_others = note(piece.alone, unit).second;
+    if (is_known) {
+      likeness.as_any = index;
+    }
+    if (is_others) {
+      likeness.as_other = index;
+    } else if (piece_is_others) {
+      likeness.bytes_shared_later += piece.end - begin;
+    }
+    begin = piece.end;
+  }
+  return likeness;
+}
+
+std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& likeness,
+                                     const Landmarks& landmarks, std::size_t resumed_at) {
+  std::map<std::size_t, bool> candidates; // From a piece to whether other units would resume there.
+  if (likeness.as_any) {
+    candidates[*likeness.as_any] = false;
+  }
+  if (likeness.as_other) {
+    candidates[*likeness.as_other] = true;
+  }
+  for (const Landmark& mark : landmarks) {
+    if (const auto piece = find_piece(text, mark);
+        piece && text.pieces[*piece].start != mark.start) {
+      candidates[*piece] = true;
+    }
+  }
+  // Of two that lie close together the first serves more texts, and loses little.
+  std::vector<WantedStop> stops;
+  std::size_t from = resumed_at;
+  for (const auto& [piece, is_for_others] : candidates) {
+    if (stops.size() < park::max_stops && is_worth_a_stop(text, from, text.pieces[piece].end)) {
+      stops.push_back({piece, is_for_others});
+      from = text.pieces[piece].end;
+    }
+  }
+  return stops;
+}
+
+Landmarks updated(Landmarks landmarks, const SeamedText& text, const Likeness& likeness) {
+  if (!likeness.as_other) {
+    return landmarks;
+  }
+  // Until a second unit has come with the changed start, each one has to see it as changed.
+  for (Landmark& mark : landmarks) {
+    if (const auto piece = find_piece(text, mark); piece && *piece <= *likeness.as_other) {
+      mark.start = text.pieces[*piece].start;
+    }
+  }
+  const SeamedText::Piece& parting = text.pieces[*likeness.as_other];
+  if (std::ranges::find(landmarks, parting.landmark, &Landmark::landmark) == landmarks.end()) {
+    landmarks.insert(landmarks.begin(), {parting.landmark, parting.start});
+    landmarks.resize(std::min(landmarks.size(), max_landmarks));
+  }
+  return landmarks;
+}
+
+} // namespace nvcc_lite

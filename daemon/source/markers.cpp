@@ -1,0 +1,160 @@
+#include "source/markers.h"
+
+#include "common/util/paths.h"
+#include "source/preprocessed.h"
+
+namespace nvcc_lite {
+namespace {
+
+// A marker that names a file, as it is spelled.
+struct Marker {
+  explicit Marker(std::string_view line) {
+    const std::size_t open = line.find('"');
+    const std::size_t past = line.rfind('"') + 1;
+    literal = line.substr(open, past - open);
+    header_flags = line.substr(past);
+    if (starts_with_any(header_flags, {" 1", " 2"})) {
+      header_flags.remove_prefix(2);
+    }
+  }
+
+  std::string_view literal;
+  std::string_view header_flags; // " 3" or " 3 4" in a system header.
+};
+
+class MarkerDelayer {
+public:
+  explicit MarkerDelayer(std::size_t size) {
+    text_.reserve(size);
+    write(1, open_[0].current, "");
+  }
+
+  void take_marker(const TextLine& line) {
+    moved_ = true;
+    if (!line.names_file) {
+      return;
+    }
+    const Marker marker(line.text);
+    if (line.enters) {
+      open_.push_back({marker, marker});
+    } else if (line.leaves && open_.size() > 1) {
+      leave_file();
+    }
+    current_ = marker;
+  }
+
+  void take_blank_line() {
+    if (!moved_) {
+      ++blank_lines_;
+    }
+  }
+
+  void take_tokens(const TextLine& line) {
+    if (moved_) {
+      File& file = open_.back();
+      if (!file.is_written) {
+        write(1, file.entry, " 1");
+        file.is_written = true;
+      }
+      file.current = current_;
+      write(line.number, current_, "");
+    } else {
+      text_.append(blank_lines_, '\n');
+    }
+    text_.append(line.text).push_back('\n');
+    moved_ = false;
+    blank_lines_ = 0;
+  }
+
+  std::string finish() && { return std::move(text_); }
+
+private:
+  struct File {
+    Marker entry;
+    Marker current; // The last that was written for it.
+    bool is_written = false;
+  };
+
+  void write(unsigned number, const Marker& marker, std::string_view nesting) {
+    text_.append("# ").append(std::to_string(number)).append(" ").append(marker.literal);
+    text_.append(nesting).append(marker.header_flags).push_back('\n');
+  }
+
+  void leave_file() {
+    const bool was_written = open_.back().is_written;
+    open_.pop_back();
+    if (was_written) {
+      const auto outer = std::ranges::find(open_.rbegin(), open_.rend(), true, &File::is_written);
+      write(1, outer->current, " 2");
+    }
+  }
+
+  const std::string neutral_literal_ = marker_literal(neutral_source);
+  Marker current_{neutral_literal_};
+  std::vector<File> open_{
+      {current_, current_, true}}; // The source, and the files that are open in it.
+  std::string text_;
+  bool moved_ = true; // Whether there has been a marker since the last token.
+  std::size_t blank_lines_ = 0;
+};
+
+} // namespace
+
+std::string marker_literal(std::string_view file) {
+  std::string escaped = replace_all(replace_all(file, "\\", "\\\\"), "\"", "\\\"");
+  return '"' + replace_all(escaped, "\n", "\\n") + '"';
+}
+
+std::string delay_markers(std::string_view text) {
+  MarkerDelayer delayer(text.size());
+  TextReader reader(text);
+  while (const auto line = reader.next()) {
+    switch (line->kind) {
+    case TextLine::Kind::marker:
+      delayer.take_marker(*line);
+      break;
+    case TextLine::Kind::blank:
+      delayer.take_blank_line();
+      break;
+    case TextLine::Kind::tokens:
+      delayer.take_tokens(*line);
+      break;
+    }
+  }
+  return std::move(delayer).finish();
+}
+
+std::string pin_lines(std::string_view text) {
+  std::string pinned;
+  pinned.reserve(text.size() + text.size() / 2);
+  const bool has_asserts = contains(text, assert_place);
+  std::string place;
+  std::string_view ending = "\n";
+  TextReader reader(text);
+  while (const auto line = reader.next()) {
+    if (line->names_file) {
+      std::string name(file_name(reader.file()));
+      std::erase_if(name, [](char c) { return !is_identifier_char(c) && c != '.'; });
+      place = "# 1 \"" + name + '"';
+      ending = reader.system() ? " 3\n" : "\n";
+      // Without the nesting, headers count as the main file, and their unused functions warn.
+      if (line->enters) {
+        pinned.append(place).append(" 1").append(ending);
+      } else if (line->leaves) {
+        pinned.append(place).append(" 2").append(ending);
+      } else if (pinned.empty()) {
+        pinned.append(place).append(ending);
+      }
+    } else if (line->kind == TextLine::Kind::tokens) {
+      if (has_asserts && contains(line->text, assert_place)) {
+        pinned += "# " + std::to_string(line->number) + ' ' + marker_literal(reader.file());
+      } else {
+        pinned += place;
+      }
+      pinned.append(ending).append(trim(line->text)).push_back('\n');
+    }
+  }
+  return pinned;
+}
+
+} // namespace nvcc_lite

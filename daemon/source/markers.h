@@ -1,0 +1,33 @@
+// Rewrites the line markers of a preprocessed text. Every token stays, in its order.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nvcc_lite {
+
+// Stands for the source in a text's first marker. No token is placed in it.
+inline constexpr std::string_view neutral_source = "nvcc-lite-unit.cu";
+
+// A marker's `"file"`, with its escapes.
+std::string marker_literal(std::string_view file);
+
+// Makes the texts of units start alike, if their tokens do. A marker is written only once a token
+// follows it, so every token keeps its file, its line, and whether it is in a system header.
+//
+//   # 0 "a.cu"                          # 1 "nvcc-lite-unit.cu"
+//   # 1 "a.cuh" 1                       # 1 "common.cuh" 1
+//   # 1 "common.cuh" 1                  # 1 "common.cuh"
+//   int shared();           becomes     int shared();
+//   # 2 "a.cuh" 2                       # 1 "nvcc-lite-unit.cu" 2
+//   int own();                          # 1 "a.cuh" 1
+//                                       # 2 "a.cuh"
+//                                       int own();
+std::string delay_markers(std::string_view text);
+
+// Puts every line at line 1 of its file, without its folder or its indentation. Two texts that
+// differ only in comments and moved lines then become the same. A line with an assert that reads
+// its own place keeps that.
+std::string pin_lines(std::string_view text);
+
+} // namespace nvcc_lite
