@@ -194,7 +194,9 @@ std::optional<Product> ResultCache::find_result(const std::shared_ptr<const Matc
 
 Digest ResultCache::store(CapturedInputs inputs, const Product& product, Binding binding) {
   const Roots& roots = command_.roots;
-  Stored stored{cache_.put_file(product.bytes)};
+  Stored stored{product.reach == Reach::shared
+                    ? cache_.put_file(product.bytes)
+                    : StoredFile{Digest::of(product.bytes), product.bytes}};
   const std::string all_diagnostics = product.diagnostics.out + product.diagnostics.err;
   Words named;
   for (const InputState::Fact& fact : inputs.state.facts) {
@@ -223,7 +225,7 @@ Digest ResultCache::store(CapturedInputs inputs, const Product& product, Binding
   const Digest id =
       Key("state").add("command", manifest_key_).add("state", encode(inputs.state)).digest();
   served_ = result_key(id, binding);
-  cache_.put(*served_, stored);
+  cache_.put(*served_, stored, product.reach);
   cache_.put(id, inputs.state);
   {
     const KeyLocks::Held only_one(use_.in_flight, manifest_key_, {});

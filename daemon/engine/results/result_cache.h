@@ -26,6 +26,7 @@ struct Product {
   std::string notes{}; // The compiler's own, encoded.
   Makeup makeup{};
   UsedEntries parts{};
+  Reach reach = Reach::shared; // Source text stays on this machine.
 };
 
 struct KeyedCommand {
