@@ -3,6 +3,7 @@
 #include "common/util/files.h"
 #include "common/util/paths.h"
 #include "common/util/programs.h"
+#include "process/change_ledger.h"
 #include "process/embedded_library.h"
 #include "process/watch_log.h"
 
@@ -17,7 +18,7 @@ namespace {
 using watch_log::Entry;
 using watch_log::Use;
 
-Access access_of(const Entry& entry, std::string path) {
+FileStat stat_of(const Entry& entry) {
   struct stat status {};
   status.st_mode = entry.mode;
   status.st_dev = entry.device;
@@ -25,6 +26,10 @@ Access access_of(const Entry& entry, std::string path) {
   status.st_size = entry.size;
   status.st_mtim = entry.modified;
   status.st_ctim = entry.changed;
+  return FileStat::from(status);
+}
+
+Access access_of(const Entry& entry, std::string path) {
   const Use use = entry.use;
   Access access{std::move(path)};
   access.looks = {.target = use != Use::link,
@@ -33,19 +38,24 @@ Access access_of(const Entry& entry, std::string path) {
                   .resolved = use == Use::resolve,
                   .run = use == Use::run || use == Use::started,
                   .loaded = use == Use::load};
-  (use == Use::link ? access.link : access.target) = FileStat::from(status);
+  (use == Use::link ? access.link : access.target) = stat_of(entry);
   return access;
 }
 
 Words* list_for(Use use, Accesses& accesses) {
-  SideEffects& effects = accesses.effects;
-  return use == Use::write      ? &accesses.written
-         : use == Use::append   ? &effects.appended
-         : use == Use::remove   ? &effects.removed
-         : use == Use::variable ? &effects.variables
-         : use == Use::plugin   ? &effects.plugins
-         : use == Use::clock    ? &effects.clock_readers
-                                : nullptr;
+  switch (use) {
+  case Use::write:
+  case Use::update:
+    return &accesses.written;
+  case Use::variable:
+    return &accesses.effects.variables;
+  case Use::plugin:
+    return &accesses.effects.plugins;
+  case Use::clock:
+    return &accesses.effects.clock_readers;
+  default:
+    return nullptr;
+  }
 }
 
 } // namespace
@@ -70,12 +80,17 @@ Accesses AccessWatch::finish(const std::string& program, const std::string& work
     accesses.unseen = "a tool connected to a server, walked a tree of folders, or opened too much";
     return accesses;
   }
+  if (header.write_failed) {
+    accesses.unseen = "a tool could not write all of its output";
+    return accesses;
+  }
   std::string bytes(header.used, '\0');
   if (pread(log_.get(), bytes.data(), bytes.size(), sizeof header) != std::ssize(bytes)) {
     throw_errno("the log of file accesses");
   }
   std::vector<Access> programs{{program, {}, FileStat::of(absolute_in(working_folder, program))}};
   std::set<std::pair<std::uint64_t, std::uint64_t>> reported;
+  ChangeLedger ledger;
   Entry entry{};
   for (std::size_t at = 0; at + sizeof entry <= bytes.size(); at += entry.length()) {
     std::memcpy(&entry, &bytes[at], sizeof entry);
@@ -85,11 +100,12 @@ Accesses AccessWatch::finish(const std::string& program, const std::string& work
     Access access =
         access_of(entry, folder.empty() || folder == working_folder ? std::string(path)
                                                                     : absolute_in(folder, path));
+    ledger.add(entry.use, access.path, stat_of(entry), entry.checksum);
     if (Words* list = list_for(entry.use, accesses)) {
       append_new(*list, access.path);
       continue;
     }
-    if (has(accesses.written, access.path)) {
+    if (entry.use > Use::load || has(accesses.written, access.path)) {
       continue;
     }
     if (entry.use == Use::started) {
@@ -99,6 +115,7 @@ Accesses AccessWatch::finish(const std::string& program, const std::string& work
     }
     accesses.add(std::move(access));
   }
+  accesses.effects.changes = ledger.changes();
   // The shim is static. Nested in a step, it only becomes the next compiler on PATH.
   for (const Access& each : programs) {
     if (!reported.contains({each.target.device, each.target.inode}) &&

@@ -2,6 +2,9 @@
 
 #include "common/util/paths.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 namespace nvcc_lite {
 
 Access Access::of(std::string path, Looks looks, std::string_view folder) {
@@ -13,6 +16,10 @@ Access Access::of(std::string path, Looks looks, std::string_view folder) {
 bool Access::agrees_with(const Access& other) const {
   return (!looks.target || !other.looks.target || target.same_as(other.target)) &&
          (!looks.link || !other.looks.link || link.same_as(other.link));
+}
+
+bool Change::has_left(std::string_view bytes) const {
+  return checksum == XXH64(bytes.data(), bytes.size(), 0);
 }
 
 void Accesses::add(Access access) {

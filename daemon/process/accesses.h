@@ -5,6 +5,7 @@
 #include "common/util/text.h"
 
 #include <map>
+#include <optional>
 #include <tuple>
 
 namespace nvcc_lite {
@@ -44,11 +45,21 @@ struct Access {
   bool agrees_with(const Access& other) const;
 };
 
+// What a run has left at a path that it wrote to or removed.
+struct Change {
+  std::string path{};
+  std::optional<std::uint64_t> checksum{}; // Of the file that it wrote. Nothing if it left none.
+  bool must_be_new = false;                // Its open would have failed had the file been there.
+  Words mode_setters{};                    // The programs that chose its mode.
+  std::string doubt{}; // Why writing or removing the file again would not do the same.
+
+  bool has_left(std::string_view bytes) const;
+};
+
 // What a run did besides reading and writing. It matters only where the tools are not known.
 struct SideEffects {
-  Words appended{};
-  Words removed{};
-  Words variables{}; // The names of those that were asked for.
+  std::vector<Change> changes{}; // Complete only under watch_log::changes_variable.
+  Words variables{};             // The names of those that were asked for.
   Words clock_readers{};
   Words plugins{}; // Libraries that a program loaded after its start.
 };

@@ -13,6 +13,8 @@
 namespace nvcc_lite::watch_log {
 
 inline constexpr const char* variable = "NVCC_LITE_WATCH_LOG";
+// If this is set too, the log also tells what became of each file that was written.
+inline constexpr const char* changes_variable = "NVCC_LITE_WATCH_CHANGES";
 inline constexpr std::size_t capacity = 64 << 20;
 
 // The order matters: from `run` to `load` a use reads the contents, and from `variable` on the path
@@ -26,17 +28,27 @@ enum class Use : std::uint8_t {
   started, // It has started, and is being watched.
   load,    // A shared library.
   plugin,  // One that was loaded after the start. It is noted as a load too.
-  write,
+  write,   // It is about to be emptied or replaced.
+  update,  // It is about to be opened for writing, and keeps what it holds.
   append,
   remove,
-  variable, // The path is the name of one that was asked for.
-  clock,    // The path is the name of a program that asked for the local time.
+  // These five, `closed` and `mode_set` are noted only under `changes_variable`.
+  emptied,    // It has been opened for writing, and holds nothing.
+  created,    // The same, by an open that would have failed had the file been there.
+  moved_from, // Just before a rename.
+  moved_to,   // Just after it.
+  altered,    // It was made or changed in any other way, as by mkdir, symlink or chmod.
+  variable,   // The path is the name of one that was asked for.
+  clock,      // The path is the name of a program that asked for the local time.
+  closed,     // A program is done with a file that it wrote. The path is the program's name.
+  mode_set, // The same path. The program has chosen the file's mode, and not left it to the umask.
 };
 
 struct Header {
   std::atomic<std::uint64_t> used;
   std::atomic<std::int32_t> unaccounted; // Programs that were started, less those that reported.
   std::atomic<bool> blind;               // Something was done that the log cannot show.
+  std::atomic<bool> write_failed;
 };
 
 struct Entry {
@@ -49,6 +61,7 @@ struct Entry {
   std::int64_t size;
   timespec modified;
   timespec changed;
+  std::uint64_t checksum; // With `closed`: the XXH64 of the file, or 0 if that is not known.
 
   std::size_t length() const { return (sizeof(Entry) + folder_length + path_length + 7) / 8 * 8; }
 };

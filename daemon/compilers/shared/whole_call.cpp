@@ -5,7 +5,9 @@
 #include "compilers/shared/failures.h"
 #include "compilers/shared/identify.h"
 #include "compilers/shared/step_kinds.h"
+#include "compilers/shared/whole_outputs.h"
 #include "engine/schedule/machine.h"
+#include "process/watch_log.h"
 
 namespace nvcc_lite {
 namespace {
@@ -13,24 +15,12 @@ namespace {
 // A larger file is taken for data, and is not searched for directives.
 constexpr std::int64_t max_source_bytes = 4 << 20;
 
-struct Written {
-  std::vector<OutputFile> files{};
-  Words removed{};
-
-  static auto fields(auto& s) { return std::tie(s.files, s.removed); }
-};
-
 // Every compiler asks for these. What they lead to is followed in other ways, or cannot matter.
 bool goes_without_saying(std::string_view variable) {
   return starts_with_any(variable, {"LC_", "LD_", "NVCC_LITE_", "TERM", "COLLECT_"}) ||
          is_one_of(variable,
                    {"PATH", "PWD", "HOME", "TMPDIR", "TMP", "TEMP", "TEMPDIR", "LANG", "LANGUAGE",
                     "COLUMNS", "COLORTERM", "LIBRARY_PATH", "MAKEFLAGS", "GLIBC_TUNABLES"});
-}
-
-// Such an object may hold the working folder in a form that no search finds.
-bool may_hide_folder(std::string_view bytes) {
-  return !ElfObject::recognizes(bytes) || contains_any(bytes, {".debug_", ".zdebug_", ".gnu.lto_"});
 }
 
 class WholeCallDriver : public Driver {
@@ -44,12 +34,18 @@ public:
                      {"-ftime-", "-fmodule", "gpu-arch=native", "offload-arch=native"})) {
       return why_;
     }
+    // A tool that the daemon starts has neither the caller's descriptors nor its terminal.
+    for (const std::string& word : whole_.arguments) {
+      if (contains_any(word, {"/dev/fd/", "/proc/self/fd/", "/dev/std", "/dev/tty"})) {
+        return Failure{Bypass::special_output, word};
+      }
+    }
     return UnitFiles{whole_.unit.source, {whole_.unit.output}};
   }
 
   Result<KeyedCommand> key() override {
     CommandKey key(call_);
-    key.add("cached", "as a whole");
+    key.add("cached", "as a whole, with checked outputs");
     for (const std::string& word : whole_.arguments) {
       key.add("flag", word);
     }
@@ -67,15 +63,28 @@ public:
   Result<Built> build(const ResultCache& /*results*/) override {
     shop_.trace.add(event::Missed{"only the whole result is cached, because of " + why_.detail});
     TRY_LET(result, run());
+    TRY(check_no_device_is_written(call_, result.accesses));
     has_run_ = true;
     Built built{{.diagnostics = result.diagnostics}};
     built.evidence.fixed_places = {"/usr"};
-    built.doubt = doubt_about(result.accesses);
-    if (!built.doubt) {
-      const Written written = gather(result.accesses);
-      built.product.bytes = encode(written);
-      built.binding = binding_of(written, built.product);
-      note_inputs(result.accesses, built.evidence);
+    built.doubt = doubt_about_tools(result.accesses);
+    if (built.doubt) {
+      return built;
+    }
+    const Result<Written> written = gather_outputs(call_, whole_, result.accesses);
+    if (!written) {
+      built.doubt = written.failure().detail;
+      return built;
+    }
+    built.product.bytes = encode(*written);
+    if (may_hold_source_text(whole_, result.diagnostics, *written)) {
+      built.product.reach = Reach::local;
+    }
+    built.binding = binding_of(call_, whole_, result, *written);
+    note_inputs(result.accesses, built.evidence);
+    if (names_files_by_folder(call_, *written)) {
+      // A look by this name ties the state to the folder, also where hash_dir is off.
+      shop_.inputs.add(call_.folder + "/.", {.target = true});
     }
     return built;
   }
@@ -105,7 +114,8 @@ private:
     const Step step{step_label(StepKind::whole_call),
                     {call_.arguments[0]},
                     Locality::whole_call,
-                    keyed(whole_.arguments)};
+                    keyed(whole_.arguments),
+                    {std::string(watch_log::changes_variable) + "=1"}};
     try {
       Result<StepResult> result = shop_.steps.run(step, {shop_.stop});
       return result ? std::move(result) : without_rejection(result.failure());
@@ -117,7 +127,7 @@ private:
     }
   }
 
-  std::optional<std::string> doubt_about(const Accesses& accesses) const {
+  std::optional<std::string> doubt_about_tools(const Accesses& accesses) const {
     const SideEffects& effects = accesses.effects;
     for (const std::string& program : effects.clock_readers) {
       // These get text in which __DATE__ is expanded already.
@@ -131,79 +141,35 @@ private:
         return path + " may read any variable";
       }
     }
-    for (const std::string& path : effects.appended) {
-      if (!has(accesses.written, path) && !has(effects.removed, path) &&
-          contains(join(whole_.arguments, " "), path)) {
-        return "the compiler appends to " + path;
-      }
-    }
-    for (const std::string& path : whole_.expected) {
-      if (std::ranges::none_of(accesses.written, [&](const std::string& other) {
-            return normal_path(call_.folder, other) == normal_path(call_.folder, path);
-          })) {
-        return "no tool was seen to write " + path;
-      }
-    }
     for (const auto& [path, access] : accesses.looked) {
       const bool is_file = access.target.kind == FileStat::Kind::file;
       if (access.looks.run && is_file && !is_elf(here(path))) {
         return path + " is a script, and may read any variable";
       }
-      if (access.looks.contents && is_file && has(accesses.written, path)) {
-        return "the compiler changes " + path;
-      }
-    }
-    for (const std::string& path : accesses.written) {
-      if (FileStat::of_link(here(path)).kind > FileStat::Kind::file) {
-        return path + " is not a regular file";
-      }
     }
     return std::nullopt;
-  }
-
-  Written gather(const Accesses& accesses) const {
-    Written written;
-    for (const std::string& path : accesses.written) {
-      if (auto bytes = read_file(here(path))) {
-        written.files.push_back({path, std::move(*bytes)});
-      }
-    }
-    std::ranges::copy_if(accesses.effects.removed, std::back_inserter(written.removed),
-                         [&](const std::string& path) { return !is_regular_file(here(path)); });
-    return written;
-  }
-
-  Binding binding_of(const Written& written, const Product& product) const {
-    const auto names_folder = [&](std::string_view text) {
-      return contains_any(text, {call_.folder, call_.surroundings.shown_folder});
-    };
-    bool shown = names_folder(product.diagnostics.out + product.diagnostics.err) ||
-                 whole_.names_folder || names_folder(join(written.removed, " "));
-    bool recorded = names_folder(product.bytes);
-    for (const OutputFile& file : written.files) {
-      shown |= names_folder(file.path);
-      recorded |= file.path == whole_.unit.output && may_hide_folder(file.bytes);
-    }
-    return shown ? Binding::paths_and_output : recorded ? Binding::paths : Binding::portable;
   }
 
   void note_inputs(const Accesses& accesses, TextEvidence& evidence) const {
     Accesses inputs{.unsteady = accesses.unsteady};
     const auto is_output = [&](const std::string& path) {
-      return has(accesses.written, path) || has(accesses.effects.removed, path);
+      const std::vector<Change>& changes = accesses.effects.changes;
+      return std::ranges::find(changes, path, &Change::path) != changes.end();
     };
     std::erase_if(inputs.unsteady, is_output);
     for (auto [path, access] : accesses.looked) {
       if (is_output(path)) {
         continue;
       }
-      // clang compares the headers behind a precompiled one by their size and time.
-      if (access.target.kind == FileStat::Kind::file && !access.target.executable) {
+      // The mode alone does not tell a program: on a FAT or Windows mount all files are executable.
+      const bool is_program = access.target.executable && is_elf(here(path));
+      if (access.target.kind == FileStat::Kind::file && !is_program) {
         const bool is_source = access.looks.contents && !access.looks.loaded;
         if (is_source && access.target.size < max_source_bytes) {
           evidence.files.insert(path);
         }
         access.looks.contents = true;
+        // clang compares the headers behind a precompiled one by their size and time.
         access.looks.dated = whole_.compares_times && !access.looks.loaded &&
                              !is_one_of(extension_of(path), {".pch", ".gch"});
       }

@@ -2,6 +2,7 @@
 
 #include "common/util/paths.h"
 #include "common/util/programs.h"
+#include "process/launcher.h"
 
 #include <set>
 
@@ -9,7 +10,8 @@ namespace nvcc_lite {
 namespace {
 
 bool is_callers_own(std::string_view path) {
-  return starts_with_any(path, {"/dev/stdin", "/dev/fd/", "/proc/self/fd/0"});
+  return starts_with_any(path, {"/dev/stdin", "/dev/fd/", "/proc/self/fd/"}) &&
+         !path.starts_with(step_folder);
 }
 
 bool is_kernels(std::string_view path) {
@@ -42,7 +44,8 @@ Result<Accesses> InputLog::inputs_among(Accesses accesses, std::string_view scra
   std::erase_if(accesses.looked, [&](const auto& entry) { return is_ours(entry.first); });
   std::erase_if(accesses.written, is_ours);
   std::erase_if(accesses.unsteady, is_ours);
-  std::erase_if(accesses.effects.removed, is_ours);
+  std::erase_if(accesses.effects.changes,
+                [&](const Change& change) { return is_within(change.path, scratch); });
   return accesses;
 }
 

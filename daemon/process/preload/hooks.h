@@ -21,6 +21,17 @@ using Arguments = std::array<Word, 6>;
 using Function = Word (*)(Word, Word, Word, Word, Word, Word);
 using Path = std::array<char, PATH_MAX>;
 
+// What a hook does for itself must not show in the program's errno.
+class SavedErrno {
+public:
+  SavedErrno() = default;
+  SavedErrno(const SavedErrno&) = delete;
+  ~SavedErrno() { errno = value_; }
+
+private:
+  int value_ = errno;
+};
+
 inline char* text(Word word) {
   return reinterpret_cast<char*>(word); // NOLINT(performance-no-int-to-ptr)
 }

@@ -1,14 +1,15 @@
 // The library that is preloaded into watched tools. It notes each path that they give to the C
-// library, with what was there, and then lets the call go on.
+// library, with what was there, and then lets the call go on. writes.cpp has the calls that may
+// change a file.
 //
 // It runs inside compilers, also between vfork and exec, so it allocates nothing, keeps no
 // descriptor open and needs no library but libc.
-#include "../watch_log.h"
 #include "hooks.h"
+#include "notes.h"
+#include "writes.h"
 
 #include <link.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <cstdarg>
@@ -19,98 +20,19 @@ namespace {
 using namespace nvcc_lite::hooks;
 using namespace nvcc_lite::watch_log;
 
-Header* open_log() {
-  const char* path = find_variable(variable);
-  const long fd = path == nullptr ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-  void* mapped =
-      mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, static_cast<int>(fd), 0);
-  syscall(SYS_close, fd);
-  return mapped == MAP_FAILED ? nullptr : static_cast<Header*>(mapped);
-}
-
-// Another library's constructor may call a hook before this one's has run.
-Header* log() {
-  static std::atomic<Header*> header;
-  if (header == nullptr) {
-    header = open_log();
-  }
-  return header;
-}
-
-long name_of_folder(int folder, Path& name) {
-  if (folder == AT_FDCWD) {
-    return syscall(SYS_getcwd, name.data(), name.size()) - 1;
-  }
-  std::array<char, 32> link{};
-  std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", folder);
-  return syscall(SYS_readlinkat, AT_FDCWD, link.data(), name.data(), name.size());
-}
-
-// Returns the mode of what is there.
-unsigned note(Use use, const char* path, int folder = AT_FDCWD) {
-  const int error = errno;
-  Header* header = log();
-  struct stat status {};
-  if (header != nullptr && path != nullptr && path[0] != '\0') {
-    constexpr std::size_t here = sizeof "/proc/self/cwd/" - 1;
-    path += std::strncmp(path, "/proc/self/cwd/", here) == 0 ? here : 0;
-    const bool is_file = use < Use::variable;
-    if (is_file) {
-      syscall(SYS_newfstatat, folder, path, &status, use == Use::link ? AT_SYMLINK_NOFOLLOW : 0);
-    }
-    Path base; // Filled only for a relative path.
-    const long base_length = path[0] == '/' || !is_file ? 0 : name_of_folder(folder, base);
-    const Entry entry{use,
-                      static_cast<std::uint16_t>(base_length),
-                      static_cast<std::uint16_t>(strnlen(path, PATH_MAX)),
-                      status.st_mode,
-                      status.st_dev,
-                      status.st_ino,
-                      status.st_size,
-                      status.st_mtim,
-                      status.st_ctim};
-    const std::uint64_t at = sizeof(Header) + header->used.fetch_add(entry.length());
-    if (base_length < 0 || at + entry.length() > capacity) {
-      header->blind = true;
-    } else {
-      char* place = reinterpret_cast<char*>(header) + at;
-      std::memcpy(place, &entry, sizeof entry);
-      std::memcpy(place + sizeof entry, base.data(), entry.folder_length);
-      std::memcpy(place + sizeof entry + entry.folder_length, path, entry.path_length);
-    }
-  }
-  errno = error;
-  return status.st_mode;
-}
-
-void note_open(Word flags, Word path, Word folder = AT_FDCWD) {
-  note((flags & O_ACCMODE) == O_RDONLY ? ((flags & O_PATH) != 0 ? Use::status : Use::read)
-       : (flags & O_APPEND) != 0       ? Use::append
-                                       : Use::write,
-       text(path), static_cast<int>(folder));
-}
-
-void note_stream(Word mode, Word path) {
-  const char* letters = text(mode);
-  note_open(letters[0] == 'a'                                           ? O_WRONLY | O_APPEND
-            : letters[0] == 'w' || std::strchr(letters, '+') != nullptr ? O_WRONLY
-                                                                        : O_RDONLY,
-            path);
-}
-
 void note_at(Word flags, Word path, Word folder) {
   note((flags & AT_SYMLINK_NOFOLLOW) != 0 ? Use::link : Use::status, text(path),
        static_cast<int>(folder));
 }
 
 void count_programs(int change) {
-  if (Header* header = log()) {
+  if (Header* header = shared_log()) {
     header->unaccounted += change;
   }
 }
 
 void go_blind() {
-  if (Header* header = log()) {
+  if (Header* header = shared_log()) {
     header->blind = true;
   }
 }
@@ -160,12 +82,15 @@ std::size_t note_libraries() {
 // dlclose, and at each way to end a program.
 [[gnu::destructor]] void end() {
   note_libraries();
+  flush_streams();
+  note_open_outputs();
 }
 
 // In a forked child, the loader's lock may be held for ever.
 void end_abruptly() {
   if (getpid() == first_process) {
     note_libraries();
+    note_open_outputs();
   }
 }
 
@@ -185,6 +110,12 @@ int run_list(int (*run)(const char*, char* const*, char* const*), const char* pr
 }
 
 } // namespace
+
+// A sanitizer's runtime that the caller preloads would refuse to come after this library.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): its own name.
+extern "C" const char* __asan_default_options() {
+  return "verify_asan_link_order=0";
+}
 
 extern "C" char* hook_getenv(const char*) __asm__("getenv");
 char* hook_getenv(const char* name) {
@@ -214,15 +145,6 @@ char* hook_secure_getenv(const char* name) {
   }
 
 // clang-format off
-HOOK_AND_64(open, note_open(a[1], a[0]))
-HOOK_AND_64(openat, note_open(a[2], a[1], a[0]))
-HOOK(__open_2, note_open(a[1], a[0]))
-HOOK(__open64_2, note_open(a[1], a[0]))
-HOOK(__openat_2, note_open(a[2], a[1], a[0]))
-HOOK(__openat64_2, note_open(a[2], a[1], a[0]))
-HOOK_AND_64(creat, note_open(O_WRONLY, a[0]))
-HOOK_AND_64(fopen, note_stream(a[1], a[0]))
-HOOK_AND_64(freopen, note_stream(a[1], a[0]))
 HOOK(opendir, note(Use::read, text(a[0])))
 HOOK_AND_64(scandir, note(Use::read, text(a[0])))
 HOOK_AND_64(stat, note(Use::status, text(a[0])))
@@ -243,12 +165,6 @@ HOOK(__readlinkat_chk, note_at(AT_SYMLINK_NOFOLLOW, a[1], a[0]))
 HOOK(realpath, note(Use::resolve, text(a[0])))
 HOOK(__realpath_chk, note(Use::resolve, text(a[0])))
 HOOK(canonicalize_file_name, note(Use::resolve, text(a[0])))
-HOOK(rename, note_open(O_WRONLY, a[1]))
-HOOK(renameat, note_open(O_WRONLY, a[3], a[2]))
-HOOK(renameat2, note_open(O_WRONLY, a[3], a[2]))
-HOOK(unlink, note(Use::remove, text(a[0])))
-HOOK(remove, note(Use::remove, text(a[0])))
-HOOK(unlinkat, note(Use::remove, text(a[1]), static_cast<int>(a[0])))
 HOOK(localtime, note(Use::clock, program_invocation_short_name))
 HOOK(localtime_r, note(Use::clock, program_invocation_short_name))
 HOOK_EXEC(execv, note(Use::run, text(a[0])))
