@@ -1,19 +1,49 @@
 #include "wrapper/call_parts.h"
 
 #include "common/util/files.h"
+#include "common/util/paths.h"
 
+#include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <cerrno>
 #include <csignal>
 
 namespace nvcc_lite {
 namespace {
 
-// Removes the objects that only the link needs, also if a signal ends this process.
+// Calls that link at the same time into one program, as a build's probes do, ask for the same
+// folder. mkdir gives it to one of them, and the others go on to NAME-2, NAME-3 and so on.
+std::optional<std::string> claim_folder(const std::string& name) {
+  for (unsigned number = 1;; ++number) {
+    std::string folder = number == 1 ? name : name + '-' + std::to_string(number);
+    if (mkdir(folder.c_str(), 0700) == 0) {
+      return folder;
+    }
+    if (errno != EEXIST) {
+      return std::nullopt;
+    }
+  }
+}
+
+void move_objects(CallParts& parts, const std::string& folder) {
+  for (std::string& object : parts.objects) {
+    const std::string moved = absolute_in(folder, file_name(object));
+    for (Words& command : parts.compiles) {
+      std::ranges::replace(command, object, moved);
+    }
+    std::ranges::replace(parts.link, object, moved);
+    object = moved;
+  }
+}
+
+// Removes the objects that only the link needs and their folder, also if a signal ends this
+// process.
 class PassingObjects {
 public:
-  explicit PassingObjects(const Words& paths) {
-    current = &paths;
+  PassingObjects(std::string folder, Words paths)
+      : folder_(std::move(folder)), paths_(std::move(paths)) {
+    current = this;
     handle_signals([](int number) {
       remove_all();
       std::signal(number, SIG_DFL);
@@ -22,8 +52,9 @@ public:
   }
   PassingObjects(const PassingObjects&) = delete;
   ~PassingObjects() {
-    remove_all();
+    // Once the folder is gone, its name may be another call's.
     handle_signals(SIG_DFL);
+    remove_all();
   }
 
 private:
@@ -36,12 +67,20 @@ private:
   }
 
   static void remove_all() {
-    for (const std::string& path : *current) {
+    if (current->owner_ != getpid()) {
+      return;
+    }
+    for (const std::string& path : current->paths_) {
       unlink(path.c_str());
     }
+    rmdir(current->folder_.c_str());
   }
 
-  static inline const Words* current = nullptr;
+  static inline const PassingObjects* current = nullptr;
+
+  std::string folder_;
+  Words paths_;
+  pid_t owner_ = getpid(); // The link's process inherits the handlers.
 };
 
 // What the driver has to say of the flags, it says once for the whole call.
@@ -59,8 +98,17 @@ void add_without_repeats(std::string& said, std::string_view more) {
 
 } // namespace
 
-std::optional<int> run_parts(const CallParts& parts, const PartRunners& run) {
-  const PassingObjects objects(parts.objects);
+std::optional<int> run_parts(CallParts parts, const PartRunners& run) {
+  std::optional<PassingObjects> objects;
+  if (!parts.objects.empty()) {
+    const std::string& first = parts.objects[0];
+    const std::optional<std::string> folder = claim_folder(first.substr(0, first.rfind('/')));
+    if (!folder) {
+      return std::nullopt;
+    }
+    move_objects(parts, *folder);
+    objects.emplace(*folder, parts.objects);
+  }
   Reply all;
   for (const Words& command : parts.compiles) {
     const std::optional<Reply> reply = run.compile(command);

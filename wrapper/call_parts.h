@@ -15,6 +15,6 @@ struct PartRunners {
 
 // Returns the exit status. Returns nothing, and has printed nothing, if the real compiler has to
 // run the whole call: only that gives its messages in its own order.
-std::optional<int> run_parts(const CallParts& parts, const PartRunners& run);
+std::optional<int> run_parts(CallParts parts, const PartRunners& run);
 
 } // namespace nvcc_lite

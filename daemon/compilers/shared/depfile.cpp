@@ -99,12 +99,18 @@ std::string render_depfile(const Depfile& depfile, const Words& dependencies,
 Words parse_depfile(std::string_view text) {
   Words names(1);
   text.remove_prefix(std::min(text.find(':'), text.size()));
-  for (std::size_t at = 1; at < text.size() && text[at] != '\n'; ++at) {
+  // The compilers write a line break in a name as it is, so only the last one surely ends the
+  // rule. The phony targets of -MP come after an empty line.
+  if (text.ends_with(":\n")) {
+    text = text.substr(0, text.find("\n\n"));
+  }
+  text.remove_suffix(text.ends_with('\n') ? 1 : 0);
+  for (std::size_t at = 1; at < text.size(); ++at) {
     const std::string_view pair = text.substr(at, 2);
     if (is_one_of(pair, {"\\ ", "\\\t", "\\#", "$$"})) {
       names.back() += text[++at];
-    } else if (pair == "\\\n" || text[at] == ' ') {
-      at += pair == "\\\n" ? 1 : 0;
+    } else if (text[at] == ' ') {
+      at += text.substr(at).starts_with(" \\\n ") ? 2 : 0;
       names.emplace_back();
     } else {
       names.back() += text[at];

@@ -21,7 +21,7 @@ std::string quote_for_make(std::string_view name);
 std::string render_depfile(const Depfile& depfile, const Words& dependencies,
                            std::string_view source, DepfileStyle style);
 
-// The prerequisites of the first rule.
+// The prerequisites of a depfile that has one rule, and perhaps the phony targets of nvcc or clang.
 Words parse_depfile(std::string_view text);
 
 } // namespace nvcc_lite

@@ -1,6 +1,7 @@
 #include "compilers/shared/outputs.h"
 
 #include "common/util/files.h"
+#include "common/util/recorders.h"
 
 #include <filesystem>
 
@@ -27,8 +28,7 @@ Status check_unit_files(const Invocation& call, const UnitFiles& files) {
       return Failure{Bypass::side_output, name};
     }
   }
-  // Build recorders and sandboxes watch the compiler in this way, and would not see the daemon's.
-  if (contains_any(call.environment.get("LD_PRELOAD"), {"libexec.so", "libear", "pseudo"})) {
+  if (preloads_recorder(call.environment)) {
     return Failure{Bypass::hidden_input, "LD_PRELOAD"};
   }
   return Done();
@@ -41,7 +41,7 @@ bool is_same_file(const Invocation& call, std::string_view one, std::string_view
 }
 
 std::string passing_object(std::string_view program, std::size_t number) {
-  return std::string(folder_of(program)) + '.' + std::string(file_name(program)) + ".nvcc-lite-" +
+  return std::string(folder_of(program)) + '.' + std::string(file_name(program)) + ".nvcc-lite/" +
          std::to_string(number) + ".o";
 }
 
