@@ -1,1 +1,1 @@
-lite_test(execution SOURCES farm.cpp faults_test.cpp results_test.cpp LIBRARIES lite_test_servers)
+lite_test(execution SOURCES farm.cpp faults_test.cpp results_test.cpp twins_test.cpp LIBRARIES lite_test_servers)

@@ -43,6 +43,28 @@ Failure only_here(std::string why) {
   return {Bypass::hidden_input, std::move(why)};
 }
 
+// A worker gets each file as a copy of its own, with a new time. But clang takes two hard links for
+// one header, and gcc two equal files with one time, and under #pragma once it skips the second.
+Status check_no_twins(const Accesses& known, const std::string& folder, FileTable& files) {
+  std::map<Digest, FileTable::File> by_contents;
+  for (const auto& [path, access] : known.looked) {
+    if (access.target.kind != FileStat::Kind::file || access.target.size == 0 || access.looks.run ||
+        access.looks.loaded) {
+      continue;
+    }
+    const FileTable::File file = files.file(absolute_in(folder, path));
+    if (!file) {
+      continue;
+    }
+    const FileTable::File& first = by_contents.try_emplace(file->contents, file).first->second;
+    // Symbolic links are made again on the worker.
+    if (first != file && real_path(first->path) != real_path(file->path)) {
+      return only_here(file->path + " has the same contents as " + first->path);
+    }
+  }
+  return Done();
+}
+
 } // namespace
 
 bool RemoteExecutor::can_take(const Step& step) const {
@@ -145,6 +167,7 @@ Result<StepResult> RemoteExecutor::run(const Step& step, const Pace& pace) {
   const double start = trace_.elapsed();
   const bool closed = step.locality == Locality::closed;
   const Accesses known = closed ? Accesses() : inputs_.all();
+  TRY(check_no_twins(known, call_.folder, shared_.files));
   TRY_LET(service, shared_.farm.service());
   TRY_LET(action, action_for(step, known, pace.stop));
   const CountedTraffic counted{shared_.counters};
