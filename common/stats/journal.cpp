@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 
+#include <cerrno>
 #include <cstdio>
 
 namespace nvcc_lite {
@@ -149,6 +150,14 @@ void append_to_journal(const CacheLayout& layout, const std::vector<CompileRecor
   write_all(file.get(), lines);
   if (lseek(file.get(), 0, SEEK_END) > static_cast<off_t>(max_journal_bytes)) {
     std::rename(layout.journal().c_str(), (layout.journal() + ".old").c_str());
+  }
+}
+
+void remove_journal(const CacheLayout& layout) {
+  for (const std::string& path : {layout.journal() + ".old", layout.journal()}) {
+    if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+      throw_errno(path);
+    }
   }
 }
 

@@ -10,8 +10,9 @@ namespace nvcc_lite {
 
 inline constexpr std::size_t max_journal_bytes = 16 << 20;
 
-// The caller holds CacheLayout::lock().
+// For both, the caller holds CacheLayout::lock().
 void append_to_journal(const CacheLayout& layout, const std::vector<CompileRecord>& records);
+void remove_journal(const CacheLayout& layout);
 
 // In the order in which the calls ended. Lines that cannot be read are passed over.
 std::vector<CompileRecord> read_journal(const CacheLayout& layout);

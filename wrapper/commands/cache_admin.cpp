@@ -56,6 +56,13 @@ void zero_statistics(const Settings& settings) {
 
 void clear_cache(const Settings& settings) {
   output_of(ask_daemon({Command::clear, {settings}}));
+  // Its records hold commands and flags, and so whatever was passed with -D.
+  ask_running_daemon({Command::flush, {settings}});
+  const CacheLayout layout(settings.cache_dir);
+  if (access(layout.root.c_str(), F_OK) == 0) {
+    const UniqueFd lock = lock_file(layout.lock());
+    remove_journal(layout);
+  }
 }
 
 void cleanup_cache(const Settings& settings) {

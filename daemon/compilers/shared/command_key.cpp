@@ -7,27 +7,49 @@
 namespace nvcc_lite {
 namespace {
 
-bool steers(std::string_view name) {
-  return is_one_of(name, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH",
-                          "GCC_EXEC_PREFIX", "GCC_COMPARE_DEBUG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
-                          "SDKROOT", "INCLUDES", "SYSTEM_INCLUDES", "CUDAFE_FLAGS", "PTXAS_FLAGS",
-                          "CUDACC_FLAGS", "OPENCC_FLAGS"}) ||
-         (starts_with_any(name, {"NVCC_", "NV_NVVM", "NVVM", "LIBNVVM", "CICC", "OCG", "CCC_",
-                                 "CLANG_CONFIG", "CLANG_NO_", "PTXAS_", "LLVM_OVERRIDE"}) &&
-          !name.starts_with("NVCC_LITE_") &&
-          name != "NVCC_THREADS"); // Only build scripts read that.
+// Both lists have whole names, each of which a tool passes to getenv or has among its strings. A
+// prefix would also take in a build script's NVCC_GENCODE, or a CI job's NVCC_DOWNLOAD_TOKEN.
+bool steers_host_compiler(std::string_view name) {
+  return is_one_of(name,
+                   {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH",
+                    "GCC_EXEC_PREFIX", "GCC_COMPARE_DEBUG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
+                    "GCC_ROOT", "G++_ROOT", "BINUTILS_ROOT", "SDKROOT", "CCC_OVERRIDE_OPTIONS",
+                    "CLANG_NO_DEFAULT_CONFIG", "LLVM_OVERRIDE_PRODUCER"});
+}
+
+bool steers_toolkit(std::string_view name) {
+  const bool is_nvccs = is_one_of(
+      name, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "compiler-bindir", "INCLUDES",
+             "SYSTEM_INCLUDES", "CICC_PATH", "NVVMIR_LIBRARY_DIR", "CUDAFE_FLAGS", "CUDACC_FLAGS",
+             "OPENCC_FLAGS", "NVVM_FLAGS", "OCG_FLAGS", "PTXAS_FLAGS"});
+  return is_nvccs ||
+         is_one_of(name, {"NV_NVVM_VERSION", "LIBNVVM_NVVM_VERSION", "NVVMCCWIZ", "NVVM_IR_VER_CHK",
+                          "LIBNVVM_DISABLE_CONCURRENT_API", "EDG_BASE", "USR_INCLUDE"});
+}
+
+std::string_view name_in(std::string_view entry) {
+  return entry.substr(0, entry.find('='));
+}
+
+// A good date shows only through __DATE__, which is followed in the text. clang refuses a bad one.
+bool is_bad_date(std::string_view entry) {
+  constexpr std::string_view start = "SOURCE_DATE_EPOCH=";
+  return entry.starts_with(start) && !parse_number<std::uint32_t>(entry.substr(start.size()));
 }
 
 } // namespace
 
+Words host_steering_variables(const Environment& environment) {
+  Words found = steering_variables(environment);
+  std::erase_if(found, [](const std::string& entry) { return steers_toolkit(name_in(entry)); });
+  return found;
+}
+
 Words steering_variables(const Environment& environment) {
   Words found;
   std::ranges::copy_if(environment.entries, std::back_inserter(found), [](std::string_view entry) {
-    const std::string_view name = entry.substr(0, entry.find('='));
-    // A good date shows only through __DATE__, which is followed in the text. clang refuses a bad
-    // one.
-    return name == "SOURCE_DATE_EPOCH" ? !parse_number<std::uint32_t>(entry.substr(name.size() + 1))
-                                       : steers(name);
+    const std::string_view name = name_in(entry);
+    return steers_host_compiler(name) || steers_toolkit(name) || is_bad_date(entry);
   });
   std::ranges::sort(found);
   return found;
@@ -46,7 +68,13 @@ std::string relative_to_base(const Invocation& call, const std::string& path) {
 
 CommandKey::CommandKey(const Invocation& call) : call_(call), key_("command") {
   key_.add("compiler", call_.arguments[0]);
-  key_.add("variable", steering_variables(call_.environment));
+  for (const std::string& entry : host_steering_variables(call_.environment)) {
+    add_variable(entry);
+  }
+}
+
+void CommandKey::add_variable(std::string_view entry) {
+  key_.add("variable", std::string(name_in(entry)) + " (hash " + Digest::of(entry).hex() + ')');
 }
 
 void CommandKey::add_flag(std::string_view flag) {

@@ -5,7 +5,9 @@
 
 namespace nvcc_lite {
 
-// The variables of the caller that steer a compiler, sorted, as NAME=value.
+// The variables of the caller that steer gcc or clang, sorted, as NAME=value.
+Words host_steering_variables(const Environment& environment);
+// Those, and the ones that steer nvcc and its own tools.
 Words steering_variables(const Environment& environment);
 
 // With base_dir, a path below it becomes relative to the working folder.
@@ -18,6 +20,8 @@ public:
   void add_flag(std::string_view flag);
   void add_folder(std::string_view flag, std::string_view folder);
   void add_file(std::string_view flag, std::string_view file);
+  // `entry` is NAME=value. Only a hash of the value enters, as fields are shown and journalled.
+  void add_variable(std::string_view entry);
   void add(std::string_view label, std::string_view value) { key_.add(label, value); }
 
   // The roots and the working folder, as debug information shows them. Call it after the flags.

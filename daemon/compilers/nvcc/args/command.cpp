@@ -1,5 +1,6 @@
 #include "compilers/nvcc/args/command.h"
 
+#include "common/util/files.h"
 #include "compilers/host/flags.h"
 #include "compilers/shared/command_key.h"
 #include "compilers/shared/identify.h"
@@ -170,7 +171,32 @@ void add_variables(CommandKey& key, std::string_view text, const Environment& en
     at += text.substr(at).starts_with("${") ? 2 : 1;
     const std::string name(text.begin() + at,
                            std::find_if_not(text.begin() + at, text.end(), is_identifier_char));
-    key.add("variable", name + '=' + environment.get(name));
+    key.add_variable(name + '=' + environment.get(name));
+  }
+}
+
+// A site's nvcc.profile may use any variable, as in `INCLUDES += $(SITE_INCLUDES)`. Where the
+// profile or nvcc itself sets the variable, the caller's value is not used: a Makefile's TOP is
+// its checkout.
+void add_profiles_variables(CommandKey& key, const Invocation& call) {
+  const std::string profile =
+      read_file(std::string(folder_of(call.arguments[0])) + "nvcc.profile").value_or("");
+  Words settled{"_HERE_", "_THERE_", "_SPACE_", "_TARGET_DIR_", "_TARGET_SIZE_"};
+  for (std::string_view rest = profile; !rest.empty();) {
+    const std::string_view line = trim(take_line(rest));
+    for (std::size_t at = 0; (at = line.find("$(", at)) != std::string_view::npos;) {
+      at += 2;
+      const std::string name(line.substr(at, line.find(')', at) - at));
+      if (!has(settled, name) && call.environment.find(name)) {
+        key.add_variable(name + '=' + call.environment.get(name));
+      }
+    }
+    // After =+ the caller's value still counts. So it does after += and ?=, whose sign stays on
+    // the name here.
+    const std::size_t equals = line.find('=');
+    if (equals != std::string_view::npos && !line.substr(equals).starts_with("=+")) {
+      settled.emplace_back(trim(line.substr(0, equals)));
+    }
   }
 }
 
@@ -235,6 +261,13 @@ Words NvccCommand::arguments_without(std::initializer_list<NvccEffect> effects) 
 
 KeyedCommand NvccCommand::key(const Invocation& call, const Words& native_archs) const {
   CommandKey key(call);
+  const Words in_every_key = host_steering_variables(call.environment);
+  for (const std::string& entry : steering_variables(call.environment)) {
+    if (!has(in_every_key, entry)) {
+      key.add_variable(entry);
+    }
+  }
+  add_profiles_variables(key, call);
   for (const NvccFlag& flag : flags) {
     add_to_key(key, flag, call);
   }
