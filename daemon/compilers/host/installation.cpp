@@ -62,7 +62,7 @@ Result<HostCompiler> probe_host_compiler(const Workshop& shop, const std::string
         {path},
         Locality::question,
         keyed(words_of(relevant, {HostEffect::plain, HostEffect::positions, HostEffect::language})),
-        keyed(steering_variables(shop.use.call.environment))};
+        keyed(host_steering_variables(shop.use.call.environment))};
     append(step.arguments, keyed(action));
     append(step.arguments, {in_step_folder(empty), "-o", in_step_folder("empty.out")});
     append(step.variables, keyed(variables));

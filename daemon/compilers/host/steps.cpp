@@ -15,7 +15,7 @@ Step host_step(StepKind kind, const HostCompiler& compiler, const HostFlags& fla
             compiler.tool,
             Locality::local,
             {},
-            keyed(steering_variables(call.environment))};
+            keyed(host_steering_variables(call.environment))};
   for (const HostFlag& flag : flags) {
     // Without positions, a prefix map acts only through __FILE__.
     if (is_ignored_seed(flag, call)) {
