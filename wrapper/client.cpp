@@ -15,6 +15,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 namespace nvcc_lite {
@@ -66,6 +67,11 @@ UniqueFd try_connect(const std::string& path) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
+  // The daemon serves other callers too, and outlives fakeroot's or bear's server. Each step gets
+  // its own caller's variables.
+  for (const char* variable : {"LD_PRELOAD", "LD_AUDIT"}) {
+    unsetenv(variable);
+  }
   if (chdir("/") == 0) {
     execv(command[0].c_str(), to_exec_array(command).data());
   }

@@ -13,9 +13,6 @@ namespace {
 constexpr std::string_view library_name = "nvcc-lite-run.so";
 constexpr const char* preload_separators = ": ";
 
-// A program that is built with AddressSanitizer refuses to start behind any preloaded library.
-constexpr std::string_view asan_option = "verify_asan_link_order=0";
-
 std::string library_path(const Settings& settings) {
   std::string path = std::string(folder_of(daemon_executable())).append(library_name);
   if (!is_regular_file(path)) {

@@ -3,6 +3,7 @@
 #include "common/util/files.h"
 #include "common/util/paths.h"
 #include "common/util/programs.h"
+#include "common/util/recorders.h"
 #include "wrapper/call_parts.h"
 #include "wrapper/client.h"
 #include "wrapper/preload/hand_over.h"
@@ -67,6 +68,13 @@ int become(const std::string& program, Words command, const Environment& environ
   // gcc finds its own parts from argv[0], and would find a link to nvcc-lite on PATH first.
   if (!contains(command[0], "/") || is_launcher(command[0])) {
     command[0] = program;
+  }
+  // A recorder sees a command when a program that has its library starts it. The shim is static.
+  if (preloads_recorder(environment)) {
+    Words through_shell{"sh", "-c", R"(exec "$0" "$@")"};
+    append(through_shell, command);
+    execve("/bin/sh", to_exec_array(through_shell).data(),
+           to_exec_array(environment.entries).data());
   }
   execvpe(program.c_str(), to_exec_array(command).data(),
           to_exec_array(environment.entries).data());

@@ -12,6 +12,7 @@ target_sources(lite_wrapper PRIVATE
   launch.cpp
   report.cpp
   run_command.cpp
+  signal_relay.cpp
   stats.cpp
   tallies.cpp)
 

@@ -3,53 +3,15 @@
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/counted_since.h"
 #include "wrapper/commands/format.h"
+#include "wrapper/commands/signal_relay.h"
 #include "wrapper/commands/tallies.h"
 #include "wrapper/preloading.h"
 #include "wrapper/shim.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
-
-#include <csignal>
 #include <system_error>
 
 namespace nvcc_lite {
 namespace {
-
-// The terminal sends Ctrl-C to the build by itself. A signal that is sent to this process alone,
-// as by a CI job's time-out, is passed on.
-int wait_for(const Words& command, const Environment& environment) {
-  sigset_t awaited;
-  sigset_t before;
-  sigemptyset(&awaited);
-  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
-    sigaddset(&awaited, number);
-  }
-  std::signal(SIGCHLD, SIG_DFL); // If it were ignored, the build's status would be lost.
-  sigprocmask(SIG_BLOCK, &awaited, &before);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &before);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t pid = 0;
-  const int error =
-      posix_spawnp(&pid, command[0].c_str(), nullptr, &attributes, to_exec_array(command).data(),
-                   to_exec_array(environment.entries).data());
-  posix_spawnattr_destroy(&attributes);
-  int status = 0;
-  while (error == 0 && waitpid(pid, &status, WNOHANG) == 0) {
-    siginfo_t signal{};
-    if (sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
-        signal.si_code != SI_KERNEL) {
-      kill(pid, signal.si_signo);
-    }
-  }
-  sigprocmask(SIG_SETMASK, &before, nullptr);
-  if (error != 0) {
-    throw std::system_error(error, std::generic_category(), command[0]);
-  }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
 
 // A fault in the cache must not change the build's status.
 Counters counters_now(const Settings& settings) {
@@ -87,13 +49,13 @@ int run_build(const ConfigSources& sources, const Words& command) {
   const Counters before = counters_now(settings);
   int status = 0;
   try {
-    status = wait_for(command, environment);
+    status = run_relaying_signals(command, environment);
   } catch (const std::system_error& error) {
     say(error.what());
     return error.code() == std::errc::no_such_file_or_directory ? 127 : 126;
   }
   say(summary(counted_since(counters_now(settings), before), settings));
-  return status;
+  return end_as(status);
 }
 
 } // namespace nvcc_lite

@@ -1,6 +1,6 @@
 // The library that is preloaded into a build under `nvcc-lite run`, and into a wrapper. In a
 // compiler, it runs the shim in the compiler's place before main begins. It does nothing in any
-// other program, and replaces no function.
+// other program, and replaces no function of the C library.
 //
 // Links on PATH would miss a compiler that is named by its full path, and a launcher variable
 // misses a build that is configured already.
@@ -8,11 +8,20 @@
 
 #include <alloca.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
+
+extern "C" [[gnu::weak]] const char* gnu_get_libc_version();
+
+// AddressSanitizer asks for this at its start. Unlike ASAN_OPTIONS, no recipe can replace it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): its own name.
+extern "C" const char* __asan_default_options() {
+  return nvcc_lite::asan_option;
+}
 
 namespace nvcc_lite {
 namespace {
@@ -41,8 +50,11 @@ bool is_compiler(const char* name) {
   return false;
 }
 
-// glibc passes main's arguments to a constructor.
+// glibc passes main's arguments to a constructor. musl passes none.
 [[gnu::constructor]] void hand_over(int count, char** arguments) {
+  if (&gnu_get_libc_version == nullptr) {
+    return;
+  }
   char* shim = std::getenv(run_variable);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
   char* path = reinterpret_cast<char*>(getauxval(AT_EXECFN));
@@ -69,7 +81,9 @@ bool is_compiler(const char* name) {
   for (int index = first + 1; index <= count; ++index) {
     command[index - first + 1] = arguments[index];
   }
-  execv(shim, command); // If this fails, the compiler goes on by itself.
+  // Another preloaded library may stand in for execv, and not be ready yet. If this fails, the
+  // compiler goes on by itself.
+  syscall(SYS_execve, shim, command, environ);
 }
 
 } // namespace
