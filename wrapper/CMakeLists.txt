@@ -8,6 +8,14 @@ add_library(lite_wrapper STATIC
   stacked_launchers.cpp)
 target_link_libraries(lite_wrapper PUBLIC lite_common fmt::fmt-header-only PRIVATE CLI11::CLI11)
 
+# Checked at each build, and written only when it has changed. Only this one file is compiled again.
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_custom_target(lite_commit BYPRODUCTS ${commit_source} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_source}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/commit.cmake)
+target_sources(lite_wrapper PRIVATE ${commit_source})
+add_dependencies(lite_wrapper lite_commit)
+
 add_subdirectory(ccache)
 add_subdirectory(commands)
 add_subdirectory(preload)

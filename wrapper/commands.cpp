@@ -9,6 +9,7 @@
 #include "wrapper/commands/report.h"
 #include "wrapper/commands/run_command.h"
 #include "wrapper/commands/stats.h"
+#include "wrapper/commit.h"
 
 #include <CLI/CLI.hpp>
 
@@ -19,7 +20,9 @@ constexpr std::array<std::string_view, 12> command_names{"stats",   "explain", "
                                                          "config",  "status",  "stop",   "clear",
                                                          "cleanup", "run",     "help",   "version"};
 
-constexpr const char* version_line = "nvcc-lite version " NVCC_LITE_VERSION;
+std::string version_text() {
+  return "nvcc-lite version " NVCC_LITE_VERSION "\ncommit " + std::string(source_commit());
+}
 
 constexpr const char* introduction = R"(nvcc-lite: a compiler cache for CUDA, C and C++.
 
@@ -73,7 +76,7 @@ std::optional<std::string_view> nearest_command(std::string_view word) {
 class CommandLine {
 public:
   explicit CommandLine(ConfigSources sources) : sources_(std::move(sources)) {
-    app_.set_version_flag("-V,--version", version_line, "Print the version and exit");
+    app_.set_version_flag("-V,--version", version_text(), "Print the version and exit");
     app_.require_subcommand(0, 1);
     app_.group("Commands");
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");

@@ -272,7 +272,7 @@ TEST_F(Ccache, SharesAFolderWithTheRealOne) {
 
 TEST_F(Ccache, SaysWhatItReallyIs) {
   EXPECT_THAT(out("ccache --version"), HasSubstr("nvcc-lite " NVCC_LITE_VERSION));
-  EXPECT_EQ(out("nvcc-lite --version"), "nvcc-lite version " NVCC_LITE_VERSION);
+  EXPECT_EQ(out("nvcc-lite --version | sed -n 1p"), "nvcc-lite version " NVCC_LITE_VERSION);
 }
 
 TEST_F(Ccache, EveryNameUsesOneCache) {

@@ -57,7 +57,9 @@ TEST_F(Commands, HelpListsEveryCommandEvenWhileASettingIsBad) {
     EXPECT_THAT(shown("help " + name), HasSubstr("Usage: nvcc-lite " + name));
   }
   EXPECT_EQ(shown(""), help);
-  EXPECT_EQ(shown("--version"), "nvcc-lite version " NVCC_LITE_VERSION "\n");
+  EXPECT_THAT(shown("--version"),
+              ::testing::MatchesRegex("nvcc-lite version " NVCC_LITE_VERSION
+                                      "\ncommit ([0-9a-f]{12,}(-dirty)?|unknown)\n"));
 }
 
 TEST_F(Commands, AMistakeGetsOneLineWithTheWayOut) {
