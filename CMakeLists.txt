@@ -11,7 +11,10 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(BUILD_TESTING "Build the tests" ON)
-option(NVCC_LITE_WERROR "Treat warnings as errors" ON)
+option(NVCC_LITE_WERROR "Treat warnings as errors" OFF)
+set(NVCC_LITE_REMOTE_EXECUTION AUTO CACHE STRING
+    "Build the module for remote execution: ON, OFF, or AUTO if gRPC is found")
+set_property(CACHE NVCC_LITE_REMOTE_EXECUTION PROPERTY STRINGS AUTO ON OFF)
 set(NVCC_LITE_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined or thread")
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${NVCC_LITE_WERROR}>:-Werror>)
@@ -34,6 +37,20 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+# Earlier ones sign S3 requests wrongly.
+pkg_check_modules(recent_curl REQUIRED libcurl>=7.87)
+
+if(NVCC_LITE_REMOTE_EXECUTION STREQUAL AUTO)
+  pkg_check_modules(any_grpc QUIET grpc++ protobuf libcrypto)
+  find_program(PROTOC protoc)
+  find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin)
+  if(any_grpc_FOUND AND PROTOC AND GRPC_CPP_PLUGIN)
+    set(NVCC_LITE_REMOTE_EXECUTION ON)
+  else()
+    set(NVCC_LITE_REMOTE_EXECUTION OFF)
+    message(STATUS "gRPC is not found, so remote execution is left out")
+  endif()
+endif()
 
 # The build tree has the installed layout, so the shim finds the daemon in the same way in both.
 set(NVCC_LITE_DAEMON_DIR libexec/nvcc-lite)
