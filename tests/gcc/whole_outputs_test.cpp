@@ -72,6 +72,17 @@ TEST_F(WholeOutputs, AnyOtherChangeIsMadeByTheCompilerEachTime) {
   }
 }
 
+TEST_F(WholeOutputs, ASideOutputThatIsThereKeepsItsModeAndLinks) {
+  write("unit.c", "int value(void) { return 1; }\n");
+  const std::string call = "umask 022; nvcc-lite gcc -fstack-usage -c unit.c";
+  must("chmod 644 unit.c; " + call + " && chmod 600 unit.su && " + call);
+  EXPECT_EQ(must("stat -c %a unit.su").out, "600\n");
+  must("chmod 644 unit.su && : >unit.su && ln unit.su twin && " + call);
+  EXPECT_THAT(read("twin"), HasSubstr("value"));
+  must("rm twin && " + call);
+  EXPECT_EQ(last().outcome, Outcome::hit);
+}
+
 TEST_F(WholeOutputs, AnotherProgramsBytesAreNotStored) {
   // The wrapper stops after one tool, until the test has changed the object.
   write("pause.c", R"(#include <stdlib.h>

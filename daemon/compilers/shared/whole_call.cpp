@@ -93,12 +93,7 @@ public:
 
   Status deliver(Product product, Reply& reply) const override {
     Written written = has_run_ ? Written() : decode<Written>(product.bytes);
-    for (const OutputFile& file : written.files) {
-      const FileStat::Kind kind = FileStat::of_link(here(file.path)).kind;
-      if (kind != FileStat::Kind::absent && kind != FileStat::Kind::file) {
-        return Failure{Bypass::special_output, file.path};
-      }
-    }
+    TRY(check_replaceable(call_, whole_, written));
     reply.files = std::move(written.files);
     reply.removed = std::move(written.removed);
     return Done();

@@ -34,6 +34,18 @@ bool leads_to_device(std::string path) {
   return true;
 }
 
+std::optional<mode_t> mode_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    return std::nullopt;
+  }
+  return status.st_mode & ALLPERMS;
+}
+
+mode_t mode_of_new_files(const Invocation& call) {
+  return 0666 & ~call.surroundings.umask;
+}
+
 bool is_in_working_folder(const Invocation& call, std::string_view path) {
   return is_within(path, call.folder) || is_within(path, call.surroundings.shown_folder);
 }
@@ -65,9 +77,7 @@ Status check_plugins_output(const Invocation& call, const Accesses& accesses,
   if (accesses.looked.contains(path)) {
     return not_stored(path, "is looked for before it is written");
   }
-  struct stat status {};
-  if (stat(absolute_in(call.folder, path).c_str(), &status) != 0 ||
-      (status.st_mode & ALLPERMS) != (0666 & ~call.surroundings.umask)) {
+  if (mode_of(absolute_in(call.folder, path)) != mode_of_new_files(call)) {
     return not_stored(path, "has a mode of its own");
   }
   return Done();
@@ -201,6 +211,25 @@ Result<Written> gather_outputs(const Invocation& call, const WholeCall& whole,
     }
   }
   return written;
+}
+
+Status check_replaceable(const Invocation& call, const WholeCall& whole, const Written& written) {
+  for (const OutputFile& file : written.files) {
+    struct stat status {};
+    if (lstat(absolute_in(call.folder, file.path).c_str(), &status) != 0) {
+      continue;
+    }
+    // A side output is written in place, and so keeps its mode and its other names. A mode that
+    // the source has too comes from the file system, as on FAT or under a default ACL.
+    const mode_t mode = status.st_mode & ALLPERMS;
+    const bool is_ordinary =
+        status.st_nlink == 1 && (mode == mode_of_new_files(call) ||
+                                 mode == mode_of(absolute_in(call.folder, whole.unit.source)));
+    if (!S_ISREG(status.st_mode) || (file.path != whole.unit.output && !is_ordinary)) {
+      return Failure{Bypass::special_output, file.path};
+    }
+  }
+  return Done();
 }
 
 bool names_files_by_folder(const Invocation& call, const Written& written) {

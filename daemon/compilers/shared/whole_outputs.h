@@ -20,6 +20,9 @@ Status check_no_device_is_written(const Invocation& call, const Accesses& access
 Result<Written> gather_outputs(const Invocation& call, const WholeCall& whole,
                                const Accesses& accesses);
 
+// Fails if a new file in the place of what is there now would not be what the compiler leaves.
+Status check_replaceable(const Invocation& call, const WholeCall& whole, const Written& written);
+
 // Whether a path begins with the working folder's own name.
 bool names_files_by_folder(const Invocation& call, const Written& written);
 
