@@ -199,9 +199,8 @@ private:
     app_.add_subcommand("stop", "Let the daemon finish its work and exit")->callback([this] {
       stop_daemon(sources_);
     });
-    app_.add_subcommand("clear", "Remove every entry of the local cache")->callback([this] {
-      clear_entries(settings());
-    });
+    app_.add_subcommand("clear", "Remove every entry of the local cache, and the journal")
+        ->callback([this] { clear_entries(settings()); });
 
     CLI::App* cleanup = app_.add_subcommand("cleanup", "Recount the cache and apply its limits");
     add_duration(cleanup, "--older-than", age_, "Also remove what is unused for this long: 7d");

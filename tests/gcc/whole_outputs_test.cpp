@@ -164,7 +164,7 @@ TEST_F(WholeOutputs, SourceTextStaysOutOfASharedCache) {
                                                  {"gcc -x c-header header.h -o out.o", false},
                                                  {"clang -x c-header header.h -o out.o", false},
                                                  {"clang -Xclang -E -c unit.c", false}}) {
-    must("nvcc-lite " + call + " && nvcc-lite " + call + " && nvcc-lite stats");
+    must(fmt::format("nvcc-lite {0} && nvcc-lite {0} && nvcc-lite stats", call));
     EXPECT_EQ(last().outcome, Outcome::hit) << call;
     must("nvcc-lite clear && nvcc-lite " + call);
     EXPECT_EQ(last().outcome == Outcome::hit, is_shared) << call;

@@ -18,7 +18,6 @@
 extern "C" [[gnu::weak]] const char* gnu_get_libc_version();
 
 // AddressSanitizer asks for this at its start. Unlike ASAN_OPTIONS, no recipe can replace it.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): its own name.
 extern "C" const char* __asan_default_options() {
   return nvcc_lite::asan_option;
 }

@@ -112,7 +112,6 @@ int run_list(int (*run)(const char*, char* const*, char* const*), const char* pr
 } // namespace
 
 // A sanitizer's runtime that the caller preloads would refuse to come after this library.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): its own name.
 extern "C" const char* __asan_default_options() {
   return "verify_asan_link_order=0";
 }
