@@ -61,7 +61,7 @@ Result<HostCompiler> probe_host_compiler(Prober& prober, const std::string& path
         {path},
         Locality::question,
         keyed(words_of(relevant, {HostEffect::plain, HostEffect::positions, HostEffect::language})),
-        keyed(steering_variables(prober.call().environment))};
+        keyed(host_steering_variables(prober.call().environment))};
     append(step.arguments, keyed(action));
     append(step.arguments, {in_step_folder(empty), "-o", in_step_folder("empty.out")});
     append(step.variables, keyed(variables));

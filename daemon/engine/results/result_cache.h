@@ -26,7 +26,8 @@ struct Product {
   std::string notes{}; // The compiler's own, encoded.
   Makeup makeup{};
   UsedEntries parts{};
-  Words dated{}; // The files whose times the bytes hold, by their absolute paths.
+  Words dated{};               // The files whose times the bytes hold, by their absolute paths.
+  Reach reach = Reach::shared; // Source text stays on this machine.
 };
 
 struct KeyedCommand {
