@@ -1,5 +1,6 @@
 #include "wrapper/shim.h"
 
+#include "common/stats/notices.h"
 #include "common/util/files.h"
 #include "common/util/paths.h"
 #include "common/util/programs.h"
@@ -63,6 +64,16 @@ void print(std::FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
+// Anything but a terminal may be a script that takes output for failure, as zlib's configure does.
+void report_notice(const std::string& text, const Settings& settings) {
+  const Notices notices(settings);
+  if (isatty(STDERR_FILENO) == 0) {
+    notices.keep(text);
+  } else if (notices.is_first_to_say(text)) {
+    say(text);
+  }
+}
+
 int become(const std::string& program, Words command, const Environment& environment) {
   // gcc finds its own parts from argv[0], and would find a link to nvcc-lite on PATH first.
   if (!contains(command[0], "/") || is_launcher(command[0])) {
@@ -86,7 +97,7 @@ int run_wrapper(const Invocation& call, const Words& command) {
     environment.set(exempt_variable, call.arguments[0]);
     return become(call.arguments[0], command, environment);
   } catch (const std::runtime_error& error) {
-    say(std::string(error.what()) + "; compiling without the cache");
+    report_lost_cache(error.what(), command, call.settings);
     return run_compiler(command, call.environment);
   }
 }
@@ -98,7 +109,7 @@ std::optional<Reply> ask_to_compile(const Invocation& call) {
                ? std::optional(std::move(reply))
                : std::nullopt;
   } catch (const std::exception& error) {
-    say(std::string(error.what()) + "; compiling without the cache");
+    report_lost_cache(error.what(), call.arguments, call.settings);
     return std::nullopt;
   }
 }
@@ -147,6 +158,18 @@ void say(std::string_view message) {
   print(stderr, std::string("nvcc-lite: ").append(message).append("\n"));
 }
 
+void report_lost_cache(const std::string& cause, const Words& command, const Settings& settings) {
+  const std::string text = cause + "; compiling without the cache";
+  const Notices notices(settings);
+  const bool is_check = std::ranges::any_of(
+      command, [](const std::string& word) { return file_name(word).starts_with("conftest"); });
+  if (is_check) {
+    notices.keep(text);
+  } else if (notices.is_first_to_say(text)) {
+    say(text);
+  }
+}
+
 int run_compiler(const Words& words, Environment environment) {
   const Words command = without_launchers(words);
   const auto program = find_compiler(command[0], environment, current_folder());
@@ -167,7 +190,7 @@ int run_compiler(const Words& words, Environment environment) {
 int run_shim(const Words& words, const Config& config, const Environment& environment) {
   const Words command = without_launchers(words);
   for (const std::string& notice : config.notices) {
-    say(notice);
+    report_notice(notice, config.settings);
   }
   const std::string folder = current_folder();
   const auto program = find_compiler(command[0], environment, folder);
@@ -175,7 +198,7 @@ int run_shim(const Words& words, const Config& config, const Environment& enviro
     return run_compiler(command, environment);
   }
   if (!config.settings.prefix_command.empty() && contains(file_name(*program), "nvcc")) {
-    say("prefix_command is ignored: nvcc's steps run with no prefix");
+    report_notice("prefix_command is ignored: nvcc's steps run with no prefix", config.settings);
   }
   Invocation call{config.settings, command, folder, environment,
                   Surroundings::current(folder, environment)};

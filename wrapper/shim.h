@@ -12,6 +12,9 @@ int run_shim(const Words& command, const Config& config, const Environment& envi
 // Becomes the compiler. Returns only if it cannot be run, with a shell's exit status for that.
 int run_compiler(const Words& command, Environment environment);
 
+// Tells why a compile goes without the cache: once, and not to a configure script's check.
+void report_lost_cache(const std::string& cause, const Words& command, const Settings& settings);
+
 // The working folder, or nothing if it has been removed.
 std::string current_folder();
 

@@ -154,7 +154,8 @@ TEST_F(Configuration, ABadValueStopsACompileInOneLine) {
 
 TEST_F(Configuration, AMistypedLauncherSettingIsNamed) {
   box.write("a.c", "int a;\n");
-  EXPECT_THAT(box.must("nvcc-lite arch=86 gcc -c a.c").err, HasSubstr("\"arch\" is not a setting"));
+  EXPECT_THAT(box.must("nvcc-lite arch=86 gcc -c a.c && nvcc-lite stats").out,
+              HasSubstr("\"arch\" is not a setting"));
 }
 
 TEST_F(Configuration, ARelativePathIsSavedAsAFullOne) {

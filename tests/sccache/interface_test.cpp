@@ -99,7 +99,8 @@ TEST_F(Sccache, SaysWhatItCannotHonourAndCompiles) {
   write("broken", "[cache.redis]\npassword = hunter2\n");
   for (const std::string setting :
        {"GHA_ENABLED=on", "GCS_BUCKET=b", "CACHE_SIZE=lots", "CONF=broken"}) {
-    EXPECT_THAT(must("SCCACHE_" + setting + " sccache gcc -c a.c").err,
+    EXPECT_EQ(must("SCCACHE_" + setting + " sccache gcc -c a.c").err, "");
+    EXPECT_THAT(must("SCCACHE_" + setting + " sccache --dist-status").err,
                 ::testing::AllOf(HasSubstr("ignored"), Not(HasSubstr("hunter2"))));
     EXPECT_EQ(must("SCCACHE_" + setting + " nvcc-lite gcc -c a.c").err, "");
   }

@@ -135,7 +135,7 @@ Config translate(const Sources& sources, const Environment& environment, const s
   Config config = name == CalledAs::ccache
                       ? Config()
                       : sccache::translate(environment, folder, sccache::CalledAs::other);
-  config.notices = sources.notices;
+  append(config.notices, sources.notices);
   for (const auto& entry : sources.settings) {
     translate_setting(config, entry.second, environment, folder);
   }

@@ -1,7 +1,9 @@
 #include "wrapper/commands/doctor.h"
 
 #include "common/protocol/address.h"
+#include "common/stats/counters.h"
 #include "common/stats/journal.h"
+#include "common/stats/notices.h"
 #include "common/util/cache_layout.h"
 #include "common/util/paths.h"
 #include "common/util/programs.h"
@@ -65,6 +67,18 @@ Findings check_settings(const SalvagedConfig& salvaged) {
   }
   if (findings.empty()) {
     findings.push_back({"settings", Level::ok, "every value is valid"});
+  }
+  return findings;
+}
+
+// A build's calls may have had other variables, or another project file, than this command.
+Findings notices_of_compiles(const Config& config) {
+  const Counters counters = Counters::read(CacheLayout(config.settings.cache_dir).counters());
+  Findings findings;
+  for (const std::string& notice : Notices(config.settings).recent(counters.get("zeroed_at"))) {
+    if (!has(config.notices, notice)) {
+      findings.push_back({"build", Level::note, "a recent compile met this: " + notice});
+    }
   }
   return findings;
 }
@@ -161,6 +175,7 @@ int run_doctor(const ConfigSources& sources, const std::string& compiler) {
   append(findings, check_through_daemon(request));
   ask_running_daemon({Command::flush, {request.call.settings}});
   append(findings, check_build(request.call.settings, folder));
+  append(findings, notices_of_compiles(salvaged.config));
 
   const auto problems = std::ranges::count(findings, Level::problem, &Finding::level);
   print(as_text({as_section(findings)}) + '\n' +

@@ -1,5 +1,6 @@
 #include "wrapper/commands/json_views.h"
 
+#include "common/stats/notices.h"
 #include "common/util/paths.h"
 #include "wrapper/commands/config_sources.h"
 #include "wrapper/commands/tallies.h"
@@ -128,6 +129,7 @@ std::string stats_as_json(const Statistics& statistics, const Settings& settings
               {"bypasses", json::object()},
               {"saved_seconds", static_cast<double>(counters.get("saved_ms")) / 1000},
               {"verify_differences", counters.get(Bypass::verify_differed)},
+              {"notices", Notices(settings).recent(counters.get("zeroed_at"))},
               {"cache",
                {{"folder", settings.cache_dir},
                 {"bytes", statistics.bytes},

@@ -1,5 +1,6 @@
 #include "wrapper/commands/stats.h"
 
+#include "common/stats/notices.h"
 #include "wrapper/commands/daemon_commands.h"
 #include "wrapper/commands/json_views.h"
 #include "wrapper/commands/tallies.h"
@@ -130,6 +131,14 @@ Section cache_section(const Statistics& statistics, const Settings& settings) {
   return section;
 }
 
+Section notices_section(const Counters& counters, const Settings& settings) {
+  Section section{"Notices"};
+  for (const std::string& notice : Notices(settings).recent(counters.get("zeroed_at"))) {
+    section.rows.push_back({"-", "", notice});
+  }
+  return section;
+}
+
 std::vector<Section> all_sections(const Statistics& statistics, const Settings& settings) {
   const Counters& counters = statistics.counters;
   return {calls_section(counters),
@@ -141,7 +150,8 @@ std::vector<Section> all_sections(const Statistics& statistics, const Settings& 
           remote_section(counters),
           execution_section(counters),
           events_section(counters),
-          cache_section(statistics, settings)};
+          cache_section(statistics, settings),
+          notices_section(counters, settings)};
 }
 
 // Empty unless a verified compile differed.

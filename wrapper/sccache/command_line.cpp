@@ -1,6 +1,7 @@
 #include "wrapper/sccache/command_line.h"
 
 #include "common/protocol/address.h"
+#include "common/stats/notices.h"
 #include "common/util/files.h"
 #include "common/util/paths.h"
 #include "wrapper/client.h"
@@ -52,6 +53,15 @@ void stop_server(const Environment& environment, const Settings& settings) {
   print(statistics);
 }
 
+// On standard error, since scripts read the statistics in sccache's layout.
+void say_notices_of_compiles(const Config& config) {
+  for (const std::string& notice : Notices(config.settings).recent()) {
+    if (!has(config.notices, notice)) {
+      say(notice);
+    }
+  }
+}
+
 void act(Action action, bool json, const Environment& environment) {
   if (action == Action::version) {
     // Scripts take the whole output for the version.
@@ -65,7 +75,8 @@ void act(Action action, bool json, const Environment& environment) {
   case Action::start:
     return start_server(environment, settings);
   case Action::stop:
-    return stop_server(environment, settings);
+    stop_server(environment, settings);
+    return say_notices_of_compiles(config);
   case Action::zero:
     output_of(ask_daemon({Command::flush, {settings}})); // A later --stop-server expects one.
     zero_statistics(settings);
@@ -75,9 +86,9 @@ void act(Action action, bool json, const Environment& environment) {
   case Action::dist_status:
     return print(R"({"Disabled":"disabled"})");
   default:
-    return print(show_statistics(settings, json                     ? Layout::json
-                                           : action == Action::show ? Layout::by_language
-                                                                    : Layout::by_compiler));
+    const Layout text = action == Action::show ? Layout::by_language : Layout::by_compiler;
+    print(show_statistics(settings, json ? Layout::json : text));
+    return say_notices_of_compiles(config);
   }
 }
 

@@ -81,7 +81,7 @@ Config translate(const Environment& environment, const std::string& folder, Call
   const Variables variables(environment);
   Config config;
   config.settings.cache_dir = default_folder(environment, name);
-  Words notices = variables.problems();
+  config.notices = variables.problems();
   for (const auto& [key, variable] : variables.all()) {
     const auto values = native_values(variable, folder);
     if (values.empty() && !concerns_a_server(key)) {
@@ -93,9 +93,10 @@ Config translate(const Environment& environment, const std::string& folder, Call
         config.apply({native, value, variable.origin});
       }
     } catch (const ConfigError& error) {
-      notices.push_back(std::string(error.what()) + "; it is ignored");
+      config.notices.push_back(std::string(error.what()) + "; it is ignored");
     }
   }
+  Words notices;
   if (const auto remote = remote_storage_of(variables, notices)) {
     config.apply(*remote);
   } else if (is_read_only(variables, "LOCAL_RW_MODE")) {
@@ -106,7 +107,7 @@ Config translate(const Environment& environment, const std::string& folder, Call
                       ": the scheduler is ignored: the compiler runs on this machine");
   }
   if (name == CalledAs::sccache) {
-    config.notices = std::move(notices);
+    append(config.notices, notices);
   }
   return config;
 }

@@ -5,8 +5,8 @@
 
 namespace nvcc_lite::sccache {
 
-// Under another name, the settings may be meant for a real sccache that serves Rust. So nothing is
-// said there about those that cannot be honoured.
+// Under another name, the settings may be meant for a real sccache that serves Rust. So only
+// mistakes get a notice there, and not the servers that cannot be used.
 enum class CalledAs : std::uint8_t { sccache, other };
 
 // The `inherited` argument of load_config. A bad value is left out, as sccache leaves it out.
