@@ -19,7 +19,8 @@ using ccache::CalledAs;
 // A default in the bad value's place could empty a large cache, or upload from a pull request.
 int compile_without_cache(const CacheSettingError& error, const Words& command,
                           const Environment& environment) {
-  say(std::string(error.what()) + "; compiling without the cache");
+  report_lost_cache(error.what(), command,
+                    salvage_config(environment, current_folder()).config.settings);
   return run_compiler(command, environment);
 }
 

@@ -236,7 +236,7 @@ TEST_F(Ccache, SaysWhatItCannotHonour) {
        {"PREFIX_CPP=env", "REMOTE_ONLY=1", "RESHARE=1", "REMOTE_STORAGE=absent://bucket",
         "REMOTE_STORAGE=file:relative"}) {
     EXPECT_THAT(
-        must("CCACHE_" + setting + " ccache gcc -c a.c").err,
+        must("CCACHE_" + setting + " ccache gcc -c a.c && nvcc-lite stats").out,
         ContainsRegex("CCACHE_" + setting.substr(0, setting.find('=')) + ": .* is ignored: "));
   }
   EXPECT_EQ(counter("direct_cache_hit"), "4");
@@ -306,7 +306,7 @@ TEST_F(Ccache, ListsIgnoredSettingsAndHidesCredentials) {
 
 TEST_F(Ccache, AProjectFileChoosesNoProgramUnlessTrusted) {
   write("ccache.conf", "compiler = clang\n");
-  EXPECT_THAT(must("ccache gcc -c a.c").err, HasSubstr("may not set compiler"));
+  EXPECT_THAT(must("ccache gcc -c a.c && nvcc-lite stats").out, HasSubstr("may not set compiler"));
   EXPECT_THAT(read("a.o"), HasSubstr("GCC"));
   must("CCACHE_SAFE_DIRS=$PWD ccache gcc -c a.c");
   EXPECT_THAT(read("a.o"), HasSubstr("clang version"));

@@ -1,4 +1,5 @@
 #include "wrapper/commands/run_command.h"
+#include "common/stats/notices.h"
 
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/counted_since.h"
@@ -11,6 +12,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <ctime>
 #include <system_error>
 
 namespace nvcc_lite {
@@ -85,6 +87,7 @@ int run_build(const ConfigSources& sources, const Words& command) {
   const Settings settings = sources.salvage().config.settings;
   const Environment environment = with_hand_over(sources.environment, settings);
   const Counters before = counters_now(settings);
+  const std::time_t start = std::time(nullptr);
   int status = 0;
   try {
     status = wait_for(command, environment);
@@ -92,7 +95,9 @@ int run_build(const ConfigSources& sources, const Words& command) {
     say(error.what());
     return error.code() == std::errc::no_such_file_or_directory ? 127 : 126;
   }
-  say(summary(counted_since(counters_now(settings), before), settings));
+  const Counters after = counters_now(settings);
+  std::ranges::for_each(Notices(settings).recent(start), say);
+  say(summary(counted_since(after, before), settings));
   return status;
 }
 
