@@ -12,6 +12,8 @@ namespace {
 
 // Short, since CI archives the folder without stopping the daemon.
 constexpr std::chrono::milliseconds write_delay{100};
+// Another daemon may be frozen while it holds the folder's lock.
+constexpr std::chrono::seconds longest_wait{2};
 
 void log_call(const CompileRecord& record, const std::string& path) {
   const std::string why = record.bypass
@@ -41,13 +43,29 @@ void Bookkeeper::note(CompileRecord record, const Settings& settings) {
   if (!settings.log_file.empty()) {
     log_call(record, settings.log_file);
   }
-  const std::lock_guard lock(mutex_);
+  const bool is_mere_hit = record.outcome == Outcome::hit && !shared_.store.has_uncounted_changes();
+  std::unique_lock lock(mutex_);
   if (settings.stats) {
     shared_.counters.add(record);
     records_.push_back(std::move(record));
   }
   if (!std::exchange(due_, true)) {
     changed_.notify_all();
+  }
+  if (!is_mere_hit || Clock::now() - last_round_end_ > write_delay) {
+    await_round(lock);
+  }
+}
+
+void Bookkeeper::await_round(std::unique_lock<std::mutex>& lock) {
+  if (rounds_done_ < slow_round_) {
+    return;
+  }
+  const std::uint64_t round = rounds_begun_ + 1;
+  awaited_ = true;
+  changed_.notify_all();
+  if (!changed_.wait_for(lock, longest_wait, [&] { return rounds_done_ >= round; })) {
+    slow_round_ = round;
   }
 }
 
@@ -90,12 +108,17 @@ void Bookkeeper::enforce_limits() {
 void Bookkeeper::work(const std::stop_token& exit) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, exit, [&] { return due_; }) && !exit.stop_requested()) {
-    changed_.wait_for(lock, exit, write_delay, [] { return false; });
+    changed_.wait_for(lock, exit, write_delay, [&] { return awaited_; });
     due_ = false;
+    awaited_ = false;
+    ++rounds_begun_;
     lock.unlock();
     flush();
     enforce_limits();
     lock.lock();
+    ++rounds_done_;
+    last_round_end_ = Clock::now();
+    changed_.notify_all();
   }
 }
 

@@ -1,10 +1,17 @@
-// Writes the counters, the journal and the cache's size to disk, off the path of any reply.
+// Writes the counters, the journal and the cache's size to disk.
+//
+// A container's end kills the daemon as soon as the last compile has its reply. So a reply waits
+// for the writing, within a limit. Only hits that follow each other closely are written afterwards,
+// together: writing would be a good part of their time.
 #pragma once
 
 #include "common/settings/settings.h"
 #include "common/util/cache_layout.h"
 #include "server/workplace.h"
 
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace nvcc_lite {
@@ -22,6 +29,9 @@ public:
   void enforce_limits();
 
 private:
+  using Clock = std::chrono::steady_clock;
+
+  void await_round(std::unique_lock<std::mutex>& lock);
   void work(const std::stop_token& exit);
 
   CacheLayout layout_;
@@ -31,6 +41,11 @@ private:
   std::vector<CompileRecord> records_;
   Settings settings_;
   bool due_ = false;
+  bool awaited_ = false;
+  std::uint64_t rounds_begun_ = 0;
+  std::uint64_t rounds_done_ = 0;
+  std::uint64_t slow_round_ = 0; // The latest that a reply gave up on.
+  Clock::time_point last_round_end_{};
   std::mutex writing_;
   Counters unwritten_;
   std::jthread thread_;

@@ -5,9 +5,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <chrono>
+#include <filesystem>
+#include <random>
 
 namespace nvcc_lite {
 namespace {
@@ -15,6 +18,7 @@ namespace {
 // Evicting well below the limit spreads the cost of listing every entry over many removals.
 constexpr double eviction_goal = 0.9;
 constexpr std::chrono::hours abandoned_after{1};
+constexpr std::string_view flag_prefix = "uncounted-";
 
 struct Listed {
   std::chrono::nanoseconds used;
@@ -79,6 +83,41 @@ void LocalStore::account(const std::string& path, int sign) {
   }
 }
 
+void LocalStore::raise_flag(std::optional<mode_t> mode) {
+  const std::lock_guard lock(flagging_);
+  if (flag_) {
+    return;
+  }
+  flag_path_ = absolute_in(layout_.root, flag_prefix) + std::to_string(std::random_device()());
+  flag_ = lock_file(flag_path_);
+  if (mode) {
+    fchmod(flag_.get(), *mode);
+  }
+}
+
+void LocalStore::lower_flag() {
+  const std::lock_guard lock(flagging_);
+  if (flag_ && !has_uncounted_changes()) {
+    unlink(flag_path_.c_str());
+    flag_ = UniqueFd();
+  }
+}
+
+Words LocalStore::abandoned_flags() const {
+  Words paths;
+  for (const auto& item : std::filesystem::directory_iterator(layout_.root)) {
+    const std::string path = item.path();
+    if (!file_name(path).starts_with(flag_prefix)) {
+      continue;
+    }
+    const UniqueFd flag(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (flag && flock(flag.get(), LOCK_SH | LOCK_NB) == 0) {
+      paths.push_back(path);
+    }
+  }
+  return paths;
+}
+
 std::optional<std::string> LocalStore::read(const Digest& key) const {
   return read_file(path_of(key), max_entry_bytes);
 }
@@ -106,6 +145,7 @@ void LocalStore::write(const Digest& key, std::string_view entry, std::optional<
     throw;
   }
   account(path, +1);
+  raise_flag(mode(0666));
 }
 
 void LocalStore::remove(const Digest& key) {
@@ -116,6 +156,7 @@ void LocalStore::remove(const Digest& key) {
 
 void LocalStore::maintain(const StoreLimits& limits) {
   bool recount = false;
+  Words abandoned;
   {
     const std::lock_guard sweeping(sweeping_);
     make_folders(layout_.root);
@@ -127,13 +168,20 @@ void LocalStore::maintain(const StoreLimits& limits) {
     usage.add("bytes", bytes);
     usage.add("files", files);
     recount = !known || usage.get("bytes") < 0 || usage.get("files") < 0 || exceeds(usage, limits);
-    if (!recount && (bytes != 0 || files != 0)) {
+    if (known && (bytes != 0 || files != 0)) {
       usage.write(layout_.usage());
     }
+    if (!std::exchange(has_sought_flags_, true)) {
+      abandoned = abandoned_flags();
+    }
   }
-  if (recount) {
+  if (recount || !abandoned.empty()) {
     sweep(limits);
   }
+  for (const std::string& path : abandoned) {
+    unlink(path.c_str());
+  }
+  lower_flag();
 }
 
 void LocalStore::sweep(const StoreLimits& limits, std::optional<std::uint64_t> max_age) {

@@ -5,6 +5,9 @@
 // usage.json holds the totals. Each daemon adds its own changes to it under the folder's lock, and
 // every eviction pass replaces it with a true count.
 //
+// A daemon whose changes are not in usage.json yet holds a locked file, uncounted-NUMBER. If it is
+// killed, as with its container, the file stays without a lock, and the next daemon recounts.
+//
 // Eviction races with readers and writers, harmlessly:
 //   1. A pass lists an entry as old.
 //   2. Another daemon reads or rewrites it.
@@ -15,9 +18,11 @@
 #include "common/stats/counters.h"
 #include "common/util/cache_layout.h"
 #include "common/util/paths.h"
+#include "common/util/unique_fd.h"
 
 #include <atomic>
 #include <chrono>
+#include <mutex>
 
 namespace nvcc_lite {
 
@@ -37,6 +42,8 @@ public:
   void write(const Digest& key, std::string_view entry, std::optional<unsigned> umask);
   void remove(const Digest& key);
 
+  bool has_uncounted_changes() const { return added_bytes_ != 0 || added_files_ != 0; }
+
   // Records this daemon's changes in usage.json, and evicts if a limit is passed.
   void maintain(const StoreLimits& limits);
 
@@ -46,12 +53,19 @@ public:
 private:
   std::string path_of(const Digest& key) const;
   void account(const std::string& path, int sign);
+  void raise_flag(std::optional<mode_t> mode);
+  void lower_flag();
+  Words abandoned_flags() const;
 
   CacheLayout layout_;
   PendingCounters& counters_;
   std::atomic<std::int64_t> added_bytes_ = 0;
   std::atomic<std::int64_t> added_files_ = 0;
   std::mutex sweeping_;
+  bool has_sought_flags_ = false;
+  std::mutex flagging_;
+  std::string flag_path_;
+  UniqueFd flag_;
 };
 
 } // namespace nvcc_lite
