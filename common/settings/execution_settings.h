@@ -22,13 +22,14 @@ struct ExecutionSettings {
   std::string ca_file{};
   std::string client_certificate{};
   std::string client_key{};
+  std::string store_url{}; // Empty if the service's store of blobs is at `url` too.
 
   bool uses_tls() const { return url.starts_with("grpcs:"); }
   std::string address() const { return url.substr(url.find("//") + 2); }
 
   static auto fields(auto& s) {
     return std::tie(s.url, s.instance, s.platform, s.headers, s.ca_file, s.client_certificate,
-                    s.client_key);
+                    s.client_key, s.store_url);
   }
 };
 

@@ -28,11 +28,12 @@ struct Option {
 
   bool is_secret() const { return is_one_of(key, {"bearer-token", "header"}); }
   bool is_harmless() const {
-    return is_one_of(key, {"anonymous",  "connect-timeout", "data-timeout",      "encryption",
-                           "expiration", "helper",          "idle-timeout",      "keep-alive",
-                           "key-prefix", "layout",          "operation-timeout", "profile",
-                           "read-only",  "region",          "request-timeout",   "shards",
-                           "share-hits", "umask",           "update-mtime",      "virtual-host"});
+    return is_one_of(key, {"anonymous",    "connect-timeout", "data-timeout",      "encryption",
+                           "expiration",   "helper",          "idle-timeout",      "keep-alive",
+                           "key-prefix",   "layout",          "operation-timeout", "profile",
+                           "read-only",    "region",          "request-timeout",   "shards",
+                           "share-hits",   "umask",           "update-mtime",      "virtual-host",
+                           "instance-role"});
   }
   bool is_older_attribute() const {
     return is_secret() || is_one_of(key, {"connect-timeout", "keep-alive", "layout",
@@ -168,6 +169,8 @@ void read_attribute(const std::string& key, const std::string& value, RemoteSpec
   } else if (key == "anonymous" && s3) {
     spec.s3.anonymous = read_switch(value);
     spec.read_only |= spec.s3.anonymous;
+  } else if (key == "instance-role" && s3) {
+    spec.s3.instance_role = read_switch(value);
   } else if (key == "virtual-host" && s3) {
     spec.s3.virtual_host = read_switch(value);
   } else {

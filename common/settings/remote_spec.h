@@ -32,6 +32,7 @@ struct S3Options {
   std::string profile;
   std::string encryption;
   bool anonymous = false;
+  bool instance_role = false;       // Whether the machine's metadata service may be asked for keys.
   std::optional<bool> virtual_host; // Whether the bucket is named in the host, or in the path.
 };
 

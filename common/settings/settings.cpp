@@ -232,6 +232,8 @@ constexpr std::array rows{
     row<&E::url, ServiceUrl>(
         "remote_execution", "NVCC_LITE_REMOTE_EXECUTION", user,
         "A Remote Execution API service: grpc://HOST:PORT or grpcs://HOST:PORT"),
+    row<&E::store_url, ServiceUrl>("remote_cas", "NVCC_LITE_REMOTE_CAS", user,
+                                   "Its store of blobs, if that has an address of its own"),
     row<&S::remote_policy, Policy>("remote_policy", "NVCC_LITE_REMOTE_POLICY", user,
                                    "Which steps go to it: auto, or prefer for all that can"),
     row<&E::instance, Text>("remote_instance", "NVCC_LITE_REMOTE_INSTANCE", user,
