@@ -35,15 +35,6 @@ std::chrono::nanoseconds now() {
   return std::chrono::system_clock::now().time_since_epoch();
 }
 
-std::optional<Digest> parse_key(std::string_view hex) {
-  Digest key;
-  const auto half = [&](std::size_t at, std::uint64_t& value) {
-    return std::from_chars(&hex[at], &hex[at] + 16, value, 16).ptr == &hex[at] + 16;
-  };
-  return hex.size() == 32 && half(0, key.high) && half(16, key.low) ? std::optional(key)
-                                                                    : std::nullopt;
-}
-
 void list_shard(const std::string& root, const std::string& shard, std::vector<Listed>& entries) {
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir((root + '/' + shard).c_str()), closedir);
   while (const dirent* item = folder ? readdir(folder.get()) : nullptr) {
@@ -70,6 +61,15 @@ bool exceeds(const Counters& usage, const StoreLimits& limits, double share = 1)
 }
 
 } // namespace
+
+std::optional<Digest> parse_key(std::string_view hex) {
+  Digest key;
+  const auto half = [&](std::size_t at, std::uint64_t& value) {
+    return std::from_chars(&hex[at], &hex[at] + 16, value, 16).ptr == &hex[at] + 16;
+  };
+  return hex.size() == 32 && half(0, key.high) && half(16, key.low) ? std::optional(key)
+                                                                    : std::nullopt;
+}
 
 std::string LocalStore::path_of(const Digest& key) const {
   const std::string hex = key.hex();

@@ -31,6 +31,9 @@ struct StoreLimits {
   std::uint64_t files = 0;
 };
 
+// The reverse of Digest::hex.
+std::optional<Digest> parse_key(std::string_view hex);
+
 class LocalStore {
 public:
   LocalStore(CacheLayout layout, PendingCounters& counters)

@@ -222,14 +222,14 @@ TEST_F(Backends, ALyingServerGivesNothing) {
   const std::string size = std::to_string(other.size());
   const std::string flood(64 << 10, 'x');
   const std::vector<Lie> lies{
-      {"http", ok + "\r\n<html>Please sign in</html>", "is not that entry", "errors=3"},
-      {"http", ok + "\r\n" + other, "is not that entry", "errors=3"},
-      {"http", ok + "\r\n", "is not that entry", "errors=3", flood},
+      {"http", ok + "\r\n<html>Please sign in</html>", "is not that entry", "errors=10 writes=10"},
+      {"http", ok + "\r\n" + other, "is not that entry", "errors=10 writes=10"},
+      {"http", ok + "\r\n", "is not that entry", "errors=11", flood},
       {"http", ok + "Content-Length: 999\r\n\r\nshort", "partial"},
       {"http", ok + "Content-Length: 999999999999\r\n\r\nx", "256 MiB"},
       {"http", "HTTP/1.1 404 No\r\n\r\n", "does not end", "errors=1", flood},
       {"http", "HTTP/1.1 503 " + secret + "\r\n\r\n", "HTTP 503", "errors=3"},
-      {"redis", '$' + size + "\r\n" + other + "\r\n", "is not that entry", "errors=3"},
+      {"redis", '$' + size + "\r\n" + other + "\r\n", "is not that entry", "errors=11"},
       {"redis", "$999\r\nshort", "closed"},
       {"redis", "$999999999999\r\n", "256 MiB"},
       {"redis", "*2000000000\r\n", "as Redis does"},

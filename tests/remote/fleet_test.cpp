@@ -118,6 +118,22 @@ TEST(Fleet, EntriesUnderEachOthersKeysGiveNoWrongObject) {
   EXPECT_EQ(reader.counters().get(Event::remote_hit), 0);
 }
 
+TEST(Fleet, OneRunnerMendsDamagedEntries) {
+  const Sandbox host;
+  const std::string storage = "file:" + host.work() + " @layout=flat";
+  Runner(storage).build();
+  Words victims = split(host.must("ls").out);
+  victims.emplace_back("*");
+  for (const std::string& victim : victims) {
+    SCOPED_TRACE(victim);
+    host.must("truncate -s 20 " + victim);
+    Runner(storage).build();
+    const Runner next(storage);
+    EXPECT_EQ(next.build(), Outcome::hit);
+    EXPECT_EQ(next.counters().get(Event::remote_error), 0);
+  }
+}
+
 TEST(Fleet, CredentialsAreNeverShownOrStored) {
   const Sandbox host;
   const Redis redis(host);

@@ -1,36 +1,11 @@
 // The S3 back end, against MinIO.
-#include "store/remote/s3_access.h"
-#include "tests/remote/backends.h"
+#include "store/remote/s3/aws_settings.h"
+#include "tests/remote/s3.h"
 
 namespace nvcc_lite::testing {
 namespace {
 
 using ::testing::ThrowsMessage;
-
-std::string element(const std::string& xml, const std::string& tag) {
-  const std::size_t start = xml.find('<' + tag + '>') + tag.size() + 2;
-  return xml.substr(start, xml.find('<', start) - start);
-}
-
-class S3 : public Backends {
-protected:
-  void SetUp() override {
-    if (box.run("command -v minio").status != 0) {
-      GTEST_SKIP() << "minio is not on PATH";
-    }
-    minio.emplace(box);
-    server = " @region=moon-1 @endpoint=" + minio->endpoint();
-    environment.set("HOME", box.work());
-  }
-
-  void log_in(const std::string& id, const std::string& key) {
-    environment.set("AWS_ACCESS_KEY_ID", id);
-    environment.set("AWS_SECRET_ACCESS_KEY", key);
-  }
-
-  std::optional<Minio> minio;
-  std::string server;
-};
 
 TEST_F(S3, HoldsEntriesAndNamesEachRefusal) {
   expect_failing("s3://bucket" + server, "there are no keys");
@@ -69,7 +44,7 @@ TEST_F(S3, TakesSessionTokensFromTheEnvironmentOrAProfile) {
   // Without the file's endpoint, no request may be sent.
   Endpoint endpoint{{}, RemoteUrl::parse("s3://bucket"), {}, environment};
   endpoint.spec.s3.profile = "ci.job";
-  ASSERT_EQ(find_s3_access(endpoint).folder.host, "127.0.0.1");
+  ASSERT_EQ(AwsSettings(endpoint).bucket_folder().host, "127.0.0.1");
   expect_working("s3://bucket/file @profile=ci.job");
 
   log_in(id, key);
@@ -113,7 +88,8 @@ TEST_F(S3, AFreshRunnerHitsAndNoFileHoldsTheKey) {
 TEST(S3Access, PlacesTheBucket) {
   const auto place = [](const std::string& setting, const Words& variables = {}) {
     const RemoteSpec spec = parse_remote_storage(setting + " @anonymous").specs.at(0);
-    const RemoteUrl url = find_s3_access({spec, spec.shards[0].url, {}, {variables}}).folder;
+    const Endpoint endpoint{spec, spec.shards[0].url, {}, {variables}};
+    const RemoteUrl url = AwsSettings(endpoint).bucket_folder();
     return url.scheme + "://" + url.host + url.path;
   };
   EXPECT_EQ(place("s3://b"), "https://b.s3.us-east-1.amazonaws.com/");
@@ -125,6 +101,69 @@ TEST(S3Access, PlacesTheBucket) {
               ThrowsMessage<std::runtime_error>(HasSubstr("region")));
   EXPECT_THAT([&] { place("s3://b @endpoint=ftp://h"); },
               ThrowsMessage<std::runtime_error>(HasSubstr("endpoint")));
+}
+
+TEST_F(S3, MissingKeysReachStats) {
+  box.write("a.c", "int a;\n");
+  EXPECT_EQ(box.must("NVCC_LITE_REMOTE_STORAGE='s3://bucket" + server +
+                     "' AWS_EC2_METADATA_DISABLED=true nvcc-lite gcc -c a.c")
+                .err,
+            "");
+  EXPECT_THAT(box.must("nvcc-lite stats").out, HasSubstr("s3://bucket: there are no keys"));
+}
+
+TEST_F(Backends, AwsNamesTheAuthorityOfAPrivateServer) {
+  const Nginx nginx(box);
+  const std::string bucket = "s3://bucket @anonymous @endpoint=" + nginx.tls_port.address();
+  environment.set("HOME", box.work());
+  EXPECT_THAT(problem(bucket), HasSubstr("certificate"));
+  box.write(".aws/config", "[default]\nca_bundle = ~/certificate.pem\n");
+  EXPECT_EQ(problem(bucket), "");
+  box.write(".aws/config", "[default]\nca_bundle = ~/absent.pem\n");
+  environment.set("AWS_CA_BUNDLE", box.path("certificate.pem"));
+  EXPECT_EQ(problem(bucket), "");
+}
+
+// These only read the settings, and ask no server.
+class AwsConfig : public ::testing::Test {
+protected:
+  std::string place(const std::string& config, Words variables = {}) const {
+    box.write(".aws/config", config);
+    variables.push_back("HOME=" + box.work());
+    const Endpoint endpoint{{}, RemoteUrl::parse("s3://b"), {}, {variables}};
+    const AwsSettings settings(endpoint);
+    const RemoteUrl bucket = settings.bucket_folder();
+    return bucket.host + bucket.path + ' ' + settings.token_service().host;
+  }
+
+  Sandbox box;
+};
+
+TEST_F(AwsConfig, IsReadAsPeopleSaveIt) {
+  for (const char* config :
+       {"[default]\nregion = r # Ireland\n", "\xEF\xBB\xBF[ default ] ; ours\r\n  REGION=r\r\n",
+        "[default]\nregion = a\n[profile x]\na=1\n[profile x]\n[default]\nregion = r",
+        "[profile default]\nregion = r\n[default]\nregion = a\n",
+        "[default]\nnote = one\n  two\nregion: r\ns3 =\n\tregion = a\n"}) {
+    EXPECT_EQ(place(config), "b.s3.r.amazonaws.com/ sts.r.amazonaws.com") << config;
+  }
+  EXPECT_THAT([&] { place("[default]\n" + secret); },
+              ThrowsMessage<std::runtime_error>(
+                  ::testing::AllOf(HasSubstr("config:2: expected"), Not(HasSubstr(secret)))));
+}
+
+TEST_F(AwsConfig, RanksEndpointsAsTheSdksDo) {
+  const std::string profile = "[default]\nendpoint_url = http://any\nservices = own\n";
+  const std::string services = profile + "[services own]\ns3 =\n  endpoint_url = http://store\n";
+  EXPECT_EQ(place(profile), "any/b/ any");
+  EXPECT_EQ(place(profile + "s3 =\n  addressing_style = virtual\n"), "b.any/ any");
+  EXPECT_EQ(place(services), "store/b/ any");
+  EXPECT_EQ(place(services, {"AWS_ENDPOINT_URL=http://set", "AWS_ENDPOINT_URL_STS=http://roles"}),
+            "set/b/ roles");
+  EXPECT_EQ(place(services, {"AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true"}),
+            "b.s3.us-east-1.amazonaws.com/ sts.us-east-1.amazonaws.com");
+  EXPECT_EQ(place("[default]\nuse_fips_endpoint = true\nuse_dualstack_endpoint = True\n"),
+            "b.s3-fips.dualstack.us-east-1.amazonaws.com/ sts-fips.us-east-1.amazonaws.com");
 }
 
 } // namespace

@@ -95,6 +95,13 @@ TEST_F(Sccache, SharesItsCacheAndSettingsWithTheNativeName) {
   EXPECT_EQ(must("SCCACHE_DIR=/a NVCC_LITE_DIR=/b nvcc-lite config get cache_dir").out, "/b\n");
 }
 
+TEST_F(Sccache, NamesTheBucketOnceIfTheEndpointHoldsItToo) {
+  EXPECT_THAT(must("SCCACHE_BUCKET=b SCCACHE_ENDPOINT=https://b.s3.localhost nvcc-lite config get "
+                   "remote_storage")
+                  .out,
+              HasSubstr("@endpoint=https://s3.localhost\n"));
+}
+
 TEST_F(Sccache, SaysWhatItCannotHonourAndCompiles) {
   write("broken", "[cache.redis]\npassword = hunter2\n");
   for (const std::string setting :

@@ -38,6 +38,8 @@ std::string s3_storage(const Variables& variables) {
     endpoint.replace(0, mark == endpoint.npos ? 0 : mark + 3,
                      variables.is_on("S3_USE_SSL") ? "https://" : "http://");
   }
+  // sccache adds the bucket's name itself, in the host or in the path.
+  endpoint = replace_all(endpoint, "//" + variables.get("BUCKET") + '.', "//");
   const bool kms = variables.is_on("S3_SERVER_SIDE_ENCRYPTION_AWS_KMS");
   return "s3://" + percent_encode(variables.get("BUCKET")) +
          folders(variables.get("S3_KEY_PREFIX")) + " helper=_builtin_" +

@@ -7,10 +7,15 @@ add_library(lite_remote STATIC
   helper_process.cpp
   http_backend.cpp
   http_client.cpp
+  outbox.cpp
   pool.cpp
   redis_backend.cpp
-  s3_access.cpp
-  s3_backend.cpp
+  s3/aws_files.cpp
+  s3/aws_settings.cpp
+  s3/backend.cpp
+  s3/key_chain.cpp
+  s3/key_ring.cpp
+  s3/key_sources.cpp
   server.cpp
   spool.cpp
   stream.cpp

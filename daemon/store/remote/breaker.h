@@ -10,7 +10,7 @@ namespace nvcc_lite {
 class Breaker {
 public:
   using Time = Deadline::Clock::time_point;
-  // One damaged entry must not cost a build the rest of the cache, nor the upload that mends it.
+  // One refused request must not cost a build the rest of the cache.
   static constexpr int max_rejections = 3;
 
   bool is_paused(Time now) const { return now < resume_; }

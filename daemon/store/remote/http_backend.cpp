@@ -8,7 +8,7 @@ class HttpConnection : public RemoteConnection {
 public:
   explicit HttpConnection(const Endpoint& endpoint)
       : folder_(endpoint.url.path + (endpoint.url.path.ends_with('/') ? "" : "/")),
-        layout_(endpoint.spec.layout), client_(endpoint.url, endpoint) {
+        layout_(endpoint.spec.layout), client_(endpoint.url, endpoint.spec, endpoint.environment) {
     client_.add_header("Expect:"); // Saves a round trip on each upload.
   }
 

@@ -76,7 +76,8 @@ RemoteFailure HttpAnswer::refusal() const {
           retry_after};
 }
 
-HttpClient::HttpClient(RemoteUrl server, const Endpoint& endpoint) : url_(std::move(server)) {
+HttpClient::HttpClient(RemoteUrl server, const RemoteSpec& spec, const Environment& environment)
+    : url_(std::move(server)) {
   // Once, and before any thread makes a handle.
   [[maybe_unused]] static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   multi_.reset(curl_multi_init());
@@ -86,7 +87,7 @@ HttpClient::HttpClient(RemoteUrl server, const Endpoint& endpoint) : url_(std::m
   }
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_USERAGENT, "nvcc-lite/" NVCC_LITE_VERSION);
-  set(CURLOPT_FORBID_REUSE, endpoint.spec.keep_alive ? 0L : 1L);
+  set(CURLOPT_FORBID_REUSE, spec.keep_alive ? 0L : 1L);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_BUFFERSIZE, 128L << 10);
   set(CURLOPT_WRITEFUNCTION, &Exchange::on_data<&Exchange::receive>);
@@ -101,18 +102,18 @@ HttpClient::HttpClient(RemoteUrl server, const Endpoint& endpoint) : url_(std::m
     set(CURLOPT_USERNAME, url_.user.value_or(*url_.password).c_str());
     set(CURLOPT_PASSWORD, url_.user ? url_.password->c_str() : "");
   }
-  if (const auto limit = endpoint.spec.connect_timeout) {
+  if (const auto limit = spec.connect_timeout) {
     set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(limit->count()));
   }
   bool typed = false;
-  for (const std::string& line : endpoint.spec.headers) {
+  for (const std::string& line : spec.headers) {
     add_header(line);
     typed |= to_lower(line).starts_with("content-type:");
   }
   if (!typed) {
     add_header("Content-Type: application/octet-stream");
   }
-  set_network(endpoint.environment);
+  set_network(environment);
 }
 
 void HttpClient::add_header(const std::string& line) {
@@ -124,12 +125,15 @@ void HttpClient::add_upload_header(const std::string& line) {
   upload_headers_.reset(curl_slist_append(upload_headers_.release(), line.c_str()));
 }
 
-void HttpClient::sign_for_s3(const std::string& region, const std::string& key_id,
-                             const std::string& key) {
-  set(CURLOPT_AWS_SIGV4, ("aws:amz:" + region + ":s3").c_str());
+void HttpClient::sign(const std::string& region, const std::string& service,
+                      const std::string& key_id, const std::string& key,
+                      const std::string& session_token) {
+  set(CURLOPT_AWS_SIGV4, ("aws:amz:" + region + ':' + service).c_str());
   set(CURLOPT_USERNAME, key_id.c_str());
   set(CURLOPT_PASSWORD, key.c_str());
-  add_header("x-amz-content-sha256: UNSIGNED-PAYLOAD"); // An entry has its own checksum.
+  if (!session_token.empty()) {
+    add_header("x-amz-security-token: " + session_token);
+  }
 }
 
 HttpAnswer HttpClient::get(const std::string& path, Download& entry, Deadline& deadline) {
@@ -142,6 +146,11 @@ HttpAnswer HttpClient::put(const std::string& path, const std::string& body, Dea
 
 HttpAnswer HttpClient::make_folder(const std::string& path, Deadline& deadline) {
   return request("MKCOL", path, nullptr, nullptr, deadline);
+}
+
+HttpAnswer HttpClient::ask(const char* method, const std::string& path, const std::string* body,
+                           Deadline& deadline) {
+  return request(method, path, body, nullptr, deadline);
 }
 
 // From the compile's environment: libcurl would read that of whoever started the daemon.

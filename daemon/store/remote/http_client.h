@@ -20,15 +20,20 @@ struct HttpAnswer {
 class HttpClient {
 public:
   // Of `server`, only the scheme, host, port, login and query are used.
-  HttpClient(RemoteUrl server, const Endpoint& endpoint);
+  HttpClient(RemoteUrl server, const RemoteSpec& spec, const Environment& environment);
 
   void add_header(const std::string& line);
   void add_upload_header(const std::string& line);
-  void sign_for_s3(const std::string& region, const std::string& key_id, const std::string& key);
+  // With version 4 of AWS's signatures. `session_token` may be empty.
+  void sign(const std::string& region, const std::string& service, const std::string& key_id,
+            const std::string& key, const std::string& session_token);
 
   HttpAnswer get(const std::string& path, Download& entry, Deadline& deadline);
   HttpAnswer put(const std::string& path, const std::string& body, Deadline& deadline);
   HttpAnswer make_folder(const std::string& path, Deadline& deadline);
+  // For a short answer that is no entry. `body` may be null.
+  HttpAnswer ask(const char* method, const std::string& path, const std::string* body,
+                 Deadline& deadline);
 
 private:
   using Headers = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;

@@ -1,5 +1,8 @@
 #include "store/remote/pool.h"
 
+#include "store/entry.h"
+#include "store/local_store.h"
+#include "store/remote/outbox.h"
 #include "store/remote/server.h"
 
 #include <cmath>
@@ -31,6 +34,24 @@ std::string identity_of(const Settings& settings, const Environment& environment
   return settings.remote_storage + '\0' + join(parts, "\n");
 }
 
+// An entry from when it is queued until the last server is done with it.
+class Upload {
+public:
+  Upload(Outbox& outbox, const Digest& key, Spool& spool, std::string_view entry,
+         const std::string& temp_dir)
+      : parcel(spool, entry, temp_dir), outbox_(outbox), key_(key) {
+    outbox_.add(key_);
+  }
+  Upload(const Upload&) = delete;
+  ~Upload() { outbox_.remove(key_); }
+
+  const Spool::Parcel parcel;
+
+private:
+  Outbox& outbox_;
+  Digest key_;
+};
+
 } // namespace
 
 // The servers of one setting. A key has one server in each back end.
@@ -38,7 +59,7 @@ class SharedCache : public Remote {
 public:
   SharedCache(const Settings& settings, const Environment& environment, PendingCounters& counters,
               Spool& spool)
-      : counters_(counters), spool_(spool), temp_dir_(settings.temp_dir) {
+      : counters_(counters), spool_(spool), temp_dir_(settings.temp_dir), outbox_(settings) {
     for (RemoteSpec& spec : parse_remote_storage(settings.remote_storage).specs) {
       const Backend& backend =
           backends_.emplace_back(Backend{std::exchange(spec.shards, {}), servers_.size()});
@@ -76,13 +97,25 @@ public:
       return;
     }
     try {
-      const auto parcel = std::make_shared<const Spool::Parcel>(spool_, entry, temp_dir_);
+      const auto upload = std::make_shared<const Upload>(outbox_, key, spool_, entry, temp_dir_);
       for (RemoteServer* server : takers) {
-        server->put(key, parcel);
+        server->put(key, {upload, &upload->parcel});
       }
     } catch (const std::exception& error) {
       takers.back()->report_lost_upload(error);
     }
+  }
+
+  void resume_uploads(const Settings& settings) {
+    if (settings.read_only || settings.remote_read_only) {
+      return;
+    }
+    const LocalStore local(CacheLayout(settings.cache_dir), counters_);
+    outbox_.take_over([&](const Digest& key) {
+      if (auto entry = local.read(key); entry && is_intact_entry(key, *entry)) {
+        put(key, std::move(*entry));
+      }
+    });
   }
 
   const std::vector<std::unique_ptr<RemoteServer>>& servers() const { return servers_; }
@@ -102,6 +135,7 @@ private:
   PendingCounters& counters_;
   Spool& spool_;
   std::string temp_dir_;
+  Outbox outbox_;
   std::vector<Backend> backends_;
   std::vector<std::unique_ptr<RemoteServer>> servers_;
 };
@@ -115,14 +149,27 @@ std::shared_ptr<Remote> RemotePool::open(const Settings& settings, const Environ
   if (settings.remote_storage.empty()) {
     return nullptr;
   }
+  const auto [cache, is_new] = find_or_make(settings, environment);
+  if (is_new) {
+    cache->resume_uploads(settings);
+  }
+  return cache;
+}
+
+void RemotePool::resume_uploads(const Settings& settings, const Environment& environment) {
+  find_or_make(settings, environment).first->resume_uploads(settings);
+}
+
+std::pair<std::shared_ptr<SharedCache>, bool>
+RemotePool::find_or_make(const Settings& settings, const Environment& environment) {
   const std::string identity = identity_of(settings, environment);
   const std::lock_guard lock(mutex_);
-  auto found = caches_.find(identity);
-  if (found == caches_.end()) {
-    auto cache = std::make_shared<SharedCache>(settings, environment, counters_, *spool_);
-    found = caches_.emplace(identity, std::move(cache)).first;
+  if (const auto found = caches_.find(identity); found != caches_.end()) {
+    return {found->second, false};
   }
-  return found->second;
+  const auto cache = std::make_shared<SharedCache>(settings, environment, counters_, *spool_);
+  caches_.emplace(identity, cache);
+  return {cache, true};
 }
 
 void RemotePool::drain() {

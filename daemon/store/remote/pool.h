@@ -25,8 +25,12 @@ public:
   explicit RemotePool(PendingCounters& counters);
   ~RemotePool(); // Drains, and ends the storage helpers.
 
-  // Null if no shared cache is set. It touches no server. The result must not outlive the pool.
+  // Null if no shared cache is set. It waits for no server. The result must not outlive the pool.
+  // The first use of a setting also resumes its uploads.
   std::shared_ptr<Remote> open(const Settings& settings, const Environment& environment);
+
+  // Queues the uploads that a killed daemon with the same setting has left.
+  void resume_uploads(const Settings& settings, const Environment& environment);
 
   // Waits for the uploads queued so far. A server that fails loses the rest of its own at once.
   void drain();
@@ -36,6 +40,9 @@ public:
   std::vector<Probe> probe(const Settings& settings, const Environment& environment);
 
 private:
+  // Also tells whether it is new.
+  std::pair<std::shared_ptr<SharedCache>, bool> find_or_make(const Settings& settings,
+                                                             const Environment& environment);
   std::vector<RemoteServer*> servers() const;
 
   PendingCounters& counters_;

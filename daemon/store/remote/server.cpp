@@ -1,6 +1,7 @@
 #include "store/remote/server.h"
 
 #include "common/settings/remote_helper.h"
+#include "common/stats/notices.h"
 
 #include <spdlog/spdlog.h>
 
@@ -47,7 +48,7 @@ RemoteServer::Lookup RemoteServer::get(const Digest& key) {
   if (const std::lock_guard lock(mutex_); patience_.is_paused(start)) {
     return lookup;
   }
-  if (!attempt(Direction::read, [&] { lookup = fetch(key); })) {
+  if (!attempt(Direction::read, [&] { lookup = fetch_unless_damaged(key); })) {
     return lookup;
   }
   const std::lock_guard lock(mutex_);
@@ -99,6 +100,21 @@ RemoteServer::Lookup RemoteServer::fetch(const Digest& key) {
     }
   });
   return lookup;
+}
+
+// A pause would also drop the uploads that mend the entry, so every runner would meet it again.
+RemoteServer::Lookup RemoteServer::fetch_unless_damaged(const Digest& key) {
+  try {
+    return fetch(key);
+  } catch (const RemoteFailure& failure) {
+    if (failure.kind != RemoteFailure::Kind::damaged) {
+      throw;
+    }
+    counters_.add(Event::remote_error);
+    spdlog::warn("cannot read from {}: {}", name_, failure.what());
+    Notices(endpoint_.settings).keep(name_ + " holds damaged entries; uploads replace them");
+    return {};
+  }
 }
 
 bool RemoteServer::upload(const Digest& key, const Spool::Parcel& parcel) {
@@ -178,9 +194,12 @@ void RemoteServer::report_failure(Direction direction, const RemoteFailure& fail
   if (failure.kind == RemoteFailure::Kind::timeout) {
     counters_.add(Event::remote_timeout);
   }
-  spdlog::warn("cannot {} {}: {}", reading ? "read from" : "write to", name_, failure.what());
+  const std::string text =
+      fmt::format("cannot {} {}: {}", reading ? "read from" : "write to", name_, failure.what());
+  spdlog::warn(text);
   if (const auto pause = breaker.failed(failure, Deadline::Clock::now()); pause.count() > 0) {
     idle_.clear();
+    Notices(endpoint_.settings).keep(text);
     spdlog::warn("{} gets no {} for {} s", name_, reading ? "requests" : "uploads", pause.count());
   }
 }

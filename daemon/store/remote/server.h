@@ -34,6 +34,7 @@ private:
   using Request = std::function<void(RemoteConnection&, Deadline&)>;
 
   Lookup fetch(const Digest& key);
+  Lookup fetch_unless_damaged(const Digest& key);
   bool upload(const Digest& key, const Spool::Parcel& parcel);
   void report_failure(Direction direction, const RemoteFailure& failure);
   void send(Direction direction, const Request& request);

@@ -18,7 +18,7 @@ bool starts_as_entry(const Digest& key, std::string_view bytes) {
 }
 
 RemoteFailure damaged(const Digest& key) {
-  return {RemoteFailure::Kind::rejected, "what it holds for " + key.hex() + " is not that entry"};
+  return {RemoteFailure::Kind::damaged, "what it holds for " + key.hex() + " is not that entry"};
 }
 
 } // namespace

@@ -14,7 +14,8 @@ inline constexpr std::size_t max_shared_entry_bytes = 256 << 20;
 // Its message holds no credential.
 struct RemoteFailure : std::runtime_error {
   enum class Kind : std::uint8_t {
-    rejected, // A prompt error or a damaged entry. The next request may do better.
+    damaged,  // What it holds is not the entry. That says nothing of its other entries.
+    rejected, // A prompt error. The next request may do better.
     broken,
     timeout,
   };

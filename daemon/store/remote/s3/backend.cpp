@@ -1,6 +1,10 @@
 // S3 and the servers that imitate it. libcurl signs the requests.
 #include "store/remote/http_client.h"
-#include "store/remote/s3_access.h"
+#include "store/remote/s3/key_ring.h"
+
+#include <array>
+#include <functional>
+#include <memory>
 
 namespace nvcc_lite {
 namespace {
@@ -34,24 +38,20 @@ void throw_if_known(const HttpAnswer& answer) {
   }
 }
 
+bool refuses_keys(const HttpAnswer& answer) {
+  return contains_any(answer.body, {"<Code>ExpiredToken<", "<Code>InvalidAccessKeyId<",
+                                    "<Code>InvalidToken", "<Code>SignatureDoesNotMatch<"});
+}
+
 class S3Connection : public RemoteConnection {
 public:
-  S3Connection(const Endpoint& endpoint, const S3Access& access)
-      : folder_(access.folder.path), layout_(endpoint.spec.layout),
-        client_(access.folder, endpoint) {
-    if (const std::string& method = endpoint.spec.s3.encryption; !method.empty()) {
-      client_.add_upload_header("x-amz-server-side-encryption: " + method);
-    }
-    if (const std::optional<S3Keys>& keys = access.keys) {
-      client_.sign_for_s3(access.region, keys->id, keys->secret);
-      if (!keys->session_token.empty()) {
-        client_.add_header("x-amz-security-token: " + keys->session_token);
-      }
-    }
+  S3Connection(const Endpoint& endpoint, KeyRing& ring)
+      : spec_(endpoint.spec), settings_(endpoint), folder_(settings_.bucket_folder()), ring_(ring) {
   }
 
   Found get(const Digest& key, Download& entry, Deadline& deadline) override {
-    const HttpAnswer answer = client_.get(folder_ + shared_path(key, layout_), entry, deadline);
+    const HttpAnswer answer =
+        send(deadline, [&] { return client_->get(path_of(key), entry, deadline); });
     if (answer.status == 200) {
       return Found::yes;
     }
@@ -63,7 +63,8 @@ public:
   }
 
   bool put(const Digest& key, std::string entry, Deadline& deadline) override {
-    const HttpAnswer answer = client_.put(folder_ + shared_path(key, layout_), entry, deadline);
+    const HttpAnswer answer =
+        send(deadline, [&] { return client_->put(path_of(key), entry, deadline); });
     if (!answer.is_success()) {
       throw_if_known(answer);
       throw answer.refusal();
@@ -72,17 +73,58 @@ public:
   }
 
 private:
-  std::string folder_;
-  RemoteLayout layout_;
-  HttpClient client_;
+  std::string path_of(const Digest& key) const {
+    return folder_.path + shared_path(key, spec_.layout);
+  }
+
+  // Keys may be withdrawn early, or replaced in their file, so a refusal gets one try with new
+  // ones.
+  HttpAnswer send(Deadline& deadline, const std::function<HttpAnswer()>& request) {
+    update_client(deadline);
+    HttpAnswer answer = request();
+    if (keys_ && refuses_keys(answer)) {
+      ring_.discard(*keys_);
+      if (update_client(deadline)) {
+        answer = request();
+      }
+    }
+    return answer;
+  }
+
+  // Returns whether the client is a new one.
+  bool update_client(Deadline& deadline) {
+    std::optional<AwsKeys> keys;
+    if (!spec_.s3.anonymous) {
+      keys = ring_.current(deadline);
+    }
+    if (client_ && keys == keys_) {
+      return false;
+    }
+    keys_ = std::move(keys);
+    client_.emplace(folder_, spec_, settings_.network());
+    if (!spec_.s3.encryption.empty()) {
+      client_->add_upload_header("x-amz-server-side-encryption: " + spec_.s3.encryption);
+    }
+    if (keys_) {
+      client_->sign(settings_.region(), "s3", keys_->id, keys_->secret, keys_->session_token);
+      client_->add_header("x-amz-content-sha256: UNSIGNED-PAYLOAD"); // An entry has a checksum.
+    }
+    return true;
+  }
+
+  const RemoteSpec& spec_;
+  const AwsSettings settings_;
+  const RemoteUrl folder_;
+  KeyRing& ring_;
+  std::optional<AwsKeys> keys_; // Those with which the client signs.
+  std::optional<HttpClient> client_;
 };
 
 } // namespace
 
-// The files are read for each connection, so renewed keys are taken up after the old ones fail.
 Dialer s3_dialer(const Endpoint& endpoint) {
-  return [&endpoint](Deadline&) {
-    return std::make_unique<S3Connection>(endpoint, find_s3_access(endpoint));
+  return [&endpoint, ring = std::make_shared<KeyRing>(endpoint)](Deadline&) {
+    return std::make_unique<S3Connection>(endpoint, *ring);
   };
 }
 
