@@ -136,6 +136,10 @@ std::string Service::administer(const Request& request, const Caller& caller) {
     return {};
   case Command::settle:
   case Command::stop:
+    // Only a caller that has found unsent uploads sends its variables, which hold the credentials.
+    if (!request.call.environment.entries.empty()) {
+      remotes_.resume_uploads(settings, request.call.environment);
+    }
     settle();
     return {};
   case Command::clear:

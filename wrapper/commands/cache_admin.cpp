@@ -3,6 +3,7 @@
 #include "common/stats/journal.h"
 #include "common/util/cache_layout.h"
 #include "common/util/files.h"
+#include "common/util/unsent_uploads.h"
 #include "wrapper/client.h"
 
 #include <sys/stat.h>
@@ -29,8 +30,19 @@ std::string output_of(const Reply& reply) {
   throw std::runtime_error(message.empty() ? "the daemon failed" : std::string(message));
 }
 
+void finish_unsent_uploads(const Settings& settings) {
+  const bool uploads =
+      !settings.remote_storage.empty() && !settings.read_only && !settings.remote_read_only;
+  if (uploads && has_unsent_uploads(CacheLayout(settings.cache_dir))) {
+    ask_daemon({Command::settle, {settings, {}, "", Environment::current()}});
+  }
+}
+
 Statistics read_statistics(const Settings& settings, Command first) {
   ask_running_daemon({first, {settings}});
+  if (first == Command::settle) {
+    finish_unsent_uploads(settings);
+  }
   const CacheLayout layout(settings.cache_dir);
   const Counters usage = Counters::read(layout.usage());
   return {Counters::read(layout.counters()), amount(usage, "bytes"), amount(usage, "files")};

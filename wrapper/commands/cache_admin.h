@@ -12,8 +12,11 @@ struct Statistics {
   std::uint64_t files = 0;
 };
 
-// These never start a daemon. A running one first writes what it knows; with Command::settle it
-// also finishes its uploads, which Command::flush does not wait for.
+// Starts a daemon only if a killed one has left uploads, and waits until they are done.
+void finish_unsent_uploads(const Settings& settings);
+
+// These start a daemon for that alone. A running one first writes what it knows; with
+// Command::settle it also finishes its uploads, which Command::flush does not wait for.
 Statistics read_statistics(const Settings& settings, Command first = Command::settle);
 std::vector<CompileRecord> read_recent_calls(const Settings& settings);
 void zero_statistics(const Settings& settings);

@@ -72,6 +72,9 @@ void stop_daemon(const ConfigSources& sources) {
   const SalvagedConfig salvaged = sources.salvage();
   std::ranges::for_each(salvaged.errors, say);
   const Settings& settings = salvaged.config.settings;
+  if (salvaged.errors.empty()) {
+    finish_unsent_uploads(settings);
+  }
   const std::optional<Reply> reply = ask_running_daemon({Command::stop, {settings}});
   print(reply ? output_of(*reply) + "The daemon has stopped.\n" : no_daemon(settings) + '\n');
 }
