@@ -115,6 +115,7 @@ void Bookkeeper::work(const std::stop_token& exit) {
     lock.unlock();
     flush();
     enforce_limits();
+    flush(); // An eviction pass is counted too.
     lock.lock();
     ++rounds_done_;
     last_round_end_ = Clock::now();
