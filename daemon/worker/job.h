@@ -2,7 +2,10 @@
 //
 //   worker      that program                 job     a Job, packed
 //   root.so     see root.cpp                 parts/  the step's inputs in pieces, each packed
-//   root/       the caller's files           result  the only output: an Outcome, packed
+//   files/      the caller's files           result  the only output: an Outcome, packed
+//
+// The caller's files are named by their checksums, and the program puts them at their own paths
+// below root/. A service may make input folders read-only, and takes only names in UTF-8.
 //
 // A packed file is one zstd frame. Values are encoded as in common/util/codec.h.
 #pragma once
@@ -19,6 +22,7 @@ inline constexpr const char* library_name = "root.so";
 inline constexpr const char* job_name = "job";
 inline constexpr const char* result_name = "result";
 inline constexpr const char* root_folder = "root";
+inline constexpr const char* files_folder = "files/";
 inline constexpr const char* parts_folder = "parts/";
 inline constexpr std::size_t max_unpacked_bytes = std::size_t{2} << 30;
 
@@ -34,8 +38,9 @@ struct Checksum {
 struct File {
   std::string path{}; // In the action.
   Checksum checksum{};
+  std::string place{}; // On the caller's machine. Empty for our own programs.
 
-  static auto fields(auto& s) { return std::tie(s.path, s.checksum); }
+  static auto fields(auto& s) { return std::tie(s.path, s.checksum, s.place); }
 };
 
 struct Named {

@@ -63,16 +63,32 @@ int memory_file() {
   return fd;
 }
 
-void lay_out(const Job& job, const std::string& root, const std::string& step) {
-  for (const File& file : job.files) {
-    const std::string_view bytes = mapped(file.path);
-    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-    if (file.checksum != Checksum{hash.high64, hash.low64}) {
-      throw FormatError("the service's copy of " + file.path + " is damaged");
-    }
+// Programs are large, so they are linked where the worker allows it. The rest is copied: compilers
+// take two links to one header for the same header.
+void put_in_place(const File& file, const std::string& root) {
+  const std::string_view bytes = mapped(file.path);
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  if (file.checksum != Checksum{hash.high64, hash.low64}) {
+    throw FormatError("the service's copy of " + (file.place.empty() ? file.path : file.place) +
+                      " is damaged");
   }
+  if (file.place.empty()) {
+    return;
+  }
+  const std::string place = root + file.place;
+  if (!bytes.starts_with("\177ELF") ||
+      linkat(AT_FDCWD, file.path.c_str(), AT_FDCWD, place.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    fs::copy_file(file.path, place);
+  }
+}
+
+void lay_out(const Job& job, const std::string& root, const std::string& step) {
+  fs::create_directory(root);
   for (const std::string& folder : job.folders) {
     fs::create_directory(root + folder);
+  }
+  for (const File& file : job.files) {
+    put_in_place(file, root);
   }
   for (const Named& link : job.links) {
     fs::create_symlink((link.text.starts_with('/') ? root : "") + link.text, root + link.name);

@@ -51,14 +51,16 @@ Parcel::Parcel(FileTable& files, std::string own_folder)
   add_file(job::library_name, own_folder_ + "nvcc-lite-root.so");
 }
 
-void Parcel::add_file(const std::string& place, const std::string& source) {
+void Parcel::add_file(const std::optional<std::string>& own_name, const std::string& source) {
   const FileTable::File file = files_.file(source);
   if (!file) {
     unreadable_ = source;
     return;
   }
-  action_.files[place] = {file->contents, source, "", file->stat.executable};
-  job.files.push_back({place, {file->contents.high, file->contents.low}});
+  const std::string name = own_name.value_or(job::files_folder + file->contents.hex() +
+                                             (file->stat.executable ? "x" : ""));
+  action_.files[name] = {file->contents, source, "", file->stat.executable};
+  job.files.push_back({name, {file->contents.high, file->contents.low}, own_name ? "" : source});
 }
 
 // Returns the real path, which is empty for the root.
@@ -85,7 +87,7 @@ std::optional<std::string> Parcel::resolve(const std::string& path, unsigned lin
     } else if (kind == FileStat::Kind::folder) {
       real = job.folders.emplace_back(place);
     } else if (kind == FileStat::Kind::file) {
-      add_file(job::root_folder + place, place);
+      add_file(std::nullopt, place);
       real = place;
     } else {
       real.reset();

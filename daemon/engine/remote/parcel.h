@@ -24,7 +24,8 @@ public:
 
 private:
   std::optional<std::string> resolve(const std::string& path, unsigned links_left);
-  void add_file(const std::string& place, const std::string& source);
+  // Only our own programs have names of their own in the action.
+  void add_file(const std::optional<std::string>& own_name, const std::string& source);
 
   FileTable& files_;
   std::string own_folder_;
