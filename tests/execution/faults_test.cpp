@@ -16,6 +16,15 @@ protected:
     EXPECT_EQ(counters().get(Event::execution_failure), 1);
   }
 
+  void expect_only_that_step_here(const std::string& cause) {
+    const CompileRecord record = compare_new_unit();
+    EXPECT_EQ(on_workers(record, "host"), 0);
+    EXPECT_THAT(record.not_sent, Contains(HasSubstr(cause)));
+    before_each_action("");
+    expect_on_worker();
+    EXPECT_EQ(counters().get(Event::execution_failure), 1);
+  }
+
   void expect_on_worker() {
     const CompileRecord record = compare_new_unit();
     EXPECT_EQ(on_workers(record, "host"), 1) << join(record.not_sent, "; ");
@@ -36,7 +45,7 @@ TEST_F(RemoteFaults, AServerThatIsKilled) {
 
 TEST_F(RemoteFaults, AWorkerThatIsKilled) {
   before_each_action("kill -9 $$");
-  expect_run_here_and_pause("executing failed");
+  expect_only_that_step_here("executing failed");
 }
 
 TEST_F(RemoteFaults, AWorkerThatCannotRunOurToolsIsNamed) {
@@ -59,7 +68,7 @@ TEST_F(RemoteFaults, AFrozenServerDoesNotHoldAutoBack) {
 
 TEST_F(RemoteFaults, AFrozenWorker) {
   before_each_action("while [[ -e ${0%/*}/before ]]; do sleep 1; done");
-  expect_run_here_and_pause("no answer for 40 s");
+  expect_only_that_step_here("no answer for 40 s");
 }
 
 TEST_F(RemoteFaults, AServiceThatDeliversOtherStepsIsNotPausedForOne) {
@@ -87,7 +96,7 @@ TEST_F(RemoteFaults, ADamagedBlobIsNeverCompiledWith) {
   expect_on_worker();
   const std::string copy = stored_copy_of("/usr/include/stdc-predef.h");
   must("chmod u+w " + copy + " && printf // | dd conv=notrunc of=" + copy);
-  expect_run_here_and_pause("stdc-predef.h is damaged");
+  EXPECT_THAT(compare_new_unit().not_sent, Contains(HasSubstr("stdc-predef.h is damaged")));
 }
 
 TEST_F(RemoteFaults, AnInterruptCancelsTheOperation) {

@@ -113,7 +113,8 @@ TEST(RemoteSettings, AreCheckedHiddenAndNotTheProjectsToSet) {
   const Sandbox box;
   box.write("unit.c", "int value;\n");
   box.write(".nvcc-lite.conf", "remote_execution = grpc://127.0.0.1:1\n");
-  EXPECT_THAT(box.must("nvcc-lite gcc -c unit.c").err, HasSubstr("may not set remote_execution"));
+  EXPECT_THAT(box.must("nvcc-lite gcc -c unit.c && nvcc-lite stats").out,
+              HasSubstr("may not set remote_execution"));
   for (const pid_t process : box.processes()) {
     EXPECT_EQ(box.run("grep grpc /proc/" + std::to_string(process) + "/maps").out, "");
   }
@@ -121,8 +122,9 @@ TEST(RemoteSettings, AreCheckedHiddenAndNotTheProjectsToSet) {
   for (const std::string& setting :
        {"EXECUTION=grpc://ci:" + secret + "@host", "HEADERS=" + secret,
         Words::value_type("EXECUTION=http://host"), Words::value_type("POLICY=never")}) {
-    const std::string said =
-        box.must("NVCC_LITE_REMOTE_" + setting + " nvcc-lite gcc -c unit.c").err;
+    const std::string said = box.must("NVCC_LITE_DIR=$(mktemp -d) NVCC_LITE_REMOTE_" + setting +
+                                      " nvcc-lite gcc -c unit.c")
+                                 .err;
     EXPECT_THAT(said, HasSubstr("compiling without the cache"));
     EXPECT_THAT(said, Not(HasSubstr(secret)));
   }

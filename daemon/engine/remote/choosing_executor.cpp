@@ -31,12 +31,14 @@ bool ChoosingExecutor::may_send(const Step& step) const {
 }
 
 double ChoosingExecutor::patience_for(const Step& step) const {
+  if (policy_ == RemotePolicy::prefer) {
+    return longest_patience;
+  }
+  if (!sides_.farm.keeps_up()) {
+    return 0;
+  }
   const std::optional<Cost> known = history_.find(step.label.text());
-  return policy_ == RemotePolicy::prefer ? longest_patience
-         : sides_.farm.keeps_up()
-             ? std::min(longest_patience,
-                        2 + 2 * (known ? known->cpu_seconds : seconds_without_record))
-             : 0;
+  return std::min(longest_patience, 2 + 2 * (known ? known->cpu_seconds : seconds_without_record));
 }
 
 void ChoosingExecutor::blame_service(const std::string& why) {
@@ -45,11 +47,17 @@ void ChoosingExecutor::blame_service(const std::string& why) {
   trace_.add(event::NotSent{why});
 }
 
+void ChoosingExecutor::blame_action(const std::string& why) {
+  sides_.farm.action_failed(why);
+  counters_.add(Event::execution_failure);
+  trace_.add(event::NotSent{why});
+}
+
 // Only this machine can tell a compile error from a broken worker.
 Result<StepResult> ChoosingExecutor::after_failure(const Step& step, const Failure& remote,
                                                    Result<StepResult> local) {
   if (remote.rejection && local) {
-    blame_service(remote.detail);
+    blame_action(remote.detail);
   } else if (remote.reason == Bypass::hidden_input) {
     trace_.add(event::NotSent{step.label.text() + " ran here again: " + remote.detail});
   }
@@ -75,8 +83,8 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
       sides_.farm.was_overtaken();
       // A service that still delivers other steps is only full.
       if (head_start >= longest_patience && sides_.farm.seconds_of_silence() >= longest_patience) {
-        blame_service("a step got no answer for " +
-                      std::to_string(static_cast<int>(longest_patience)) + " s");
+        blame_action("a step got no answer for " +
+                     std::to_string(static_cast<int>(longest_patience)) + " s");
       }
       return local.get();
     }
@@ -94,6 +102,8 @@ Result<StepResult> ChoosingExecutor::race(const Step& step, const Pace& pace) {
   }
   if (result.failure().reason == Bypass::internal_error) {
     blame_service(result.failure().detail);
+  } else if (result.failure().reason == Bypass::compile_failed && !result.failure().rejection) {
+    blame_action(result.failure().detail);
   }
   if (is_ready(local)) {
     return after_failure(step, result.failure(), local.get());

@@ -32,6 +32,7 @@ private:
   Result<StepResult> after_failure(const Step& step, const Failure& remote,
                                    Result<StepResult> local);
   void blame_service(const std::string& why);
+  void blame_action(const std::string& why);
 
   Sides sides_;
   RemotePolicy policy_;

@@ -12,6 +12,9 @@ namespace nvcc_lite {
 namespace {
 
 constexpr std::chrono::seconds length_of_doubt{10};
+// Both must be reached: one busy second fails every step of a parallel build.
+constexpr unsigned failures_to_pause = 3;
+constexpr std::chrono::seconds failing_time_to_pause{10};
 
 } // namespace
 
@@ -48,6 +51,7 @@ void Farm::delivered(bool promptly) {
   last_result_ = Clock::now();
   prompt_ = promptly;
   pause_ = {};
+  failed_actions_ = 0;
 }
 
 void Farm::was_overtaken() {
@@ -57,6 +61,20 @@ void Farm::was_overtaken() {
 
 void Farm::failed(const std::string& why) {
   const std::lock_guard lock(mutex_);
+  pause(why);
+}
+
+void Farm::action_failed(const std::string& why, Clock::time_point now) {
+  const std::lock_guard lock(mutex_);
+  if (failed_actions_++ == 0) {
+    first_failed_action_ = now;
+  }
+  if (failed_actions_ >= failures_to_pause && now - first_failed_action_ >= failing_time_to_pause) {
+    pause(why);
+  }
+}
+
+void Farm::pause(const std::string& why) {
   prompt_ = false;
   if (Clock::now() >= resumes_) {
     failure_ = why;

@@ -30,8 +30,12 @@ public:
   void was_overtaken();
   // Begins a pause. Each that follows another with no result between is twice as long.
   void failed(const std::string& why);
+  // The same, but only once actions have kept failing for a while, with no result between.
+  void action_failed(const std::string& why, Clock::time_point now = Clock::now());
 
 private:
+  void pause(const std::string& why);
+
   ExecutionSettings settings_;
   std::string own_folder_;
   std::mutex opening_;
@@ -43,6 +47,8 @@ private:
   Clock::time_point resumes_{};
   Clock::time_point doubted_until_{};
   Clock::time_point last_result_{};
+  unsigned failed_actions_ = 0; // Since the last result.
+  Clock::time_point first_failed_action_{};
   bool prompt_ = false;
 };
 

@@ -47,8 +47,14 @@ public:
                                    const std::stop_token& stop) = 0;
 };
 
+// The service cannot be reached, or will take no action from us.
 inline Failure service_failure(std::string detail) {
   return {Bypass::internal_error, std::move(detail)};
+}
+
+// This action has failed, and the next may not: the workers were busy, say, or it took too long.
+inline Failure action_failure(std::string detail) {
+  return {Bypass::compile_failed, std::move(detail)};
 }
 
 } // namespace nvcc_lite

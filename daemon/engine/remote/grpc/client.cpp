@@ -8,22 +8,50 @@
 namespace nvcc_lite {
 namespace {
 
+ExecutionSettings settings_of_store(ExecutionSettings settings) {
+  if (!settings.store_url.empty()) {
+    settings.url = settings.store_url;
+  }
+  return settings;
+}
+
+// gRPC gives two channels to one address the same connection.
 struct Session {
-  explicit Session(const ExecutionSettings& settings) : connection(settings) {}
+  explicit Session(const ExecutionSettings& settings)
+      : connection(settings), store_connection(settings_of_store(settings)) {}
 
   Connection connection;
+  Connection store_connection;
   std::optional<Storage> storage;
 };
 
-Status check(const api::ServerCapabilities& offer) {
-  const auto& executing = offer.execution_capabilities();
-  if (!executing.exec_enabled()) {
-    return service_failure("the service is only a cache, and executes nothing");
+Result<api::ServerCapabilities> ask_offer(const Connection& connection, std::string_view what,
+                                          const std::stop_token& stop) {
+  api::GetCapabilitiesRequest request;
+  api::ServerCapabilities offer;
+  request.set_instance_name(connection.settings().instance);
+  const auto stub = api::Capabilities::NewStub(connection.channel());
+  const grpc::Status status = connection.call({.stop = stop}, [&](grpc::ClientContext& context) {
+    return stub->GetCapabilities(&context, request, &offer);
+  });
+  if (!status.ok()) {
+    return connection.failure_of(what, status);
   }
   if (offer.low_api_version().major() > 2) {
     return service_failure("the service no longer speaks version 2 of the API");
   }
-  const bool takes_sha256 = has(offer.cache_capabilities().digest_functions(), api::SHA256) &&
+  return offer;
+}
+
+Status check(const api::ServerCapabilities::Executing& executing,
+             const api::ServerCapabilities::Cache& store) {
+  if (!executing.exec_enabled()) {
+    return service_failure("the service is only a cache, and executes nothing");
+  }
+  if (store.digest_functions().empty()) {
+    return service_failure("the service stores no blobs (set remote_cas to its store's address)");
+  }
+  const bool takes_sha256 = has(store.digest_functions(), api::SHA256) &&
                             (executing.digest_function() == api::SHA256 ||
                              has(executing.digest_functions(), api::SHA256));
   return takes_sha256 ? Status(Done()) : service_failure("the service does not take SHA-256");
@@ -101,19 +129,13 @@ private:
 
   Status connect() {
     auto session = std::make_unique<Session>(settings_);
-    api::GetCapabilitiesRequest request;
-    api::ServerCapabilities offer;
-    request.set_instance_name(settings_.instance);
-    const auto stub = api::Capabilities::NewStub(session->connection.channel());
-    const grpc::Status status =
-        session->connection.call({.stop = closing_.get_token()}, [&](grpc::ClientContext& context) {
-          return stub->GetCapabilities(&context, request, &offer);
-        });
-    if (!status.ok()) {
-      return failure_of("connecting", status);
-    }
-    TRY(check(offer));
-    session->storage.emplace(session->connection, offer.cache_capabilities());
+    const std::stop_token stop = closing_.get_token();
+    TRY_LET(offer, ask_offer(session->connection, "connecting", stop));
+    TRY_LET(store, settings_.store_url.empty()
+                       ? offer
+                       : ask_offer(session->store_connection, "connecting to remote_cas", stop));
+    TRY(check(offer.execution_capabilities(), store.cache_capabilities()));
+    session->storage.emplace(session->store_connection, store.cache_capabilities());
     session_ = std::move(session);
     return Done();
   }
@@ -139,7 +161,7 @@ private:
       constexpr std::array may_lack_blobs{grpc::FAILED_PRECONDITION, grpc::NOT_FOUND,
                                           grpc::INTERNAL};
       if (again || !has(may_lack_blobs, status.error_code())) {
-        return failure_of("executing", status);
+        return session->connection.failure_of("executing", status);
       }
       storage.forget(blobs);
     }
@@ -159,9 +181,9 @@ private:
         result.stderr_raw().empty() && result.stderr_digest().size_bytes() > 0
             ? storage.download(result.stderr_digest(), how, traffic)
             : result.stderr_raw();
-    return service_failure((worker.empty() ? "a worker" : "the worker " + worker) +
-                           " cannot run our tools (status " + std::to_string(result.exit_code()) +
-                           "): " + std::string(trim(said ? said->substr(0, 300) : "")));
+    return action_failure((worker.empty() ? "a worker" : "the worker " + worker) +
+                          " cannot run our tools (status " + std::to_string(result.exit_code()) +
+                          "): " + std::string(trim(said ? said->substr(0, 300) : "")));
   }
 
   ExecutionSettings settings_;

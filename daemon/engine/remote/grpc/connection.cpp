@@ -59,12 +59,6 @@ grpc::Status status_from(const google::rpc::Status& status) {
           status.SerializeAsString()};
 }
 
-Failure failure_of(std::string_view what, const grpc::Status& status) {
-  return service_failure(std::string(what) + " failed with gRPC status " +
-                         std::to_string(status.error_code()) + ": " +
-                         status.error_message().substr(0, 300));
-}
-
 Connection::Connection(const ExecutionSettings& settings) : settings_(settings) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(max_message_bytes);
@@ -78,6 +72,18 @@ Connection::Connection(const ExecutionSettings& settings) : settings_(settings) 
                                   pem_in(settings.client_certificate)})
           : grpc::InsecureChannelCredentials(),
       arguments);
+}
+
+// UNAVAILABLE may be gRPC's word for a dead server, or a live one's for having no free worker.
+Failure Connection::failure_of(std::string_view what, const grpc::Status& status) const {
+  std::string text = std::string(what) + " failed with gRPC status " +
+                     std::to_string(status.error_code()) + ": " +
+                     status.error_message().substr(0, 300);
+  constexpr std::array lasting{grpc::UNAUTHENTICATED, grpc::PERMISSION_DENIED, grpc::UNIMPLEMENTED};
+  if (has(lasting, status.error_code()) || channel_->GetState(false) != GRPC_CHANNEL_READY) {
+    return service_failure(std::move(text));
+  }
+  return action_failure(std::move(text));
 }
 
 void Connection::prepare(grpc::ClientContext& context, const Call& how) const {

@@ -16,7 +16,6 @@ namespace api = build::bazel::remote::execution::v2;
 bool is_passing(const grpc::Status& status);
 std::string random_uuid();
 grpc::Status status_from(const google::rpc::Status& status);
-Failure failure_of(std::string_view what, const grpc::Status& status);
 
 class Connection {
 public:
@@ -37,6 +36,9 @@ public:
 
   // Tries again after the errors that the specification calls passing, as late as the server asks.
   grpc::Status call(const Call& how, const Attempt& attempt) const;
+
+  // Of the service, or only of one action.
+  Failure failure_of(std::string_view what, const grpc::Status& status) const;
 
 private:
   void prepare(grpc::ClientContext& context, const Call& how) const;

@@ -38,9 +38,11 @@ public:
     const grpc::Status status = stream->Finish();
     was_held_ = std::chrono::steady_clock::now() - start > std::chrono::milliseconds(500);
     if (last.done()) {
-      return last.has_error()                      ? status_from(last.error())
-             : last.response().UnpackTo(&response) ? status_from(response.status())
-                                                   : grpc::Status(grpc::DATA_LOSS, "no response");
+      if (last.has_error()) {
+        return status_from(last.error());
+      }
+      return last.response().UnpackTo(&response) ? status_from(response.status())
+                                                 : grpc::Status(grpc::DATA_LOSS, "no response");
     }
     const bool is_lost = !waiting.name().empty() && (status.error_code() == grpc::NOT_FOUND ||
                                                      status.error_code() == grpc::UNIMPLEMENTED);

@@ -5,8 +5,8 @@
 
 namespace nvcc_lite {
 
-// A stream that breaks is taken up again with WaitExecution. Closing the stream would not stop the
-// action, so `unwanted` sends CancelOperation.
+// A stream that breaks is taken up again with WaitExecution. Some services stop an action when its
+// stream is closed, and others only on CancelOperation, so `unwanted` does both.
 grpc::Status execute(const Connection& connection, const api::Digest& action, Connection::Call how,
                      const std::stop_token& unwanted, api::ExecuteResponse& response);
 

@@ -5,6 +5,10 @@
 #include <boost/algorithm/hex.hpp>
 #include <openssl/sha.h>
 
+#include <atomic>
+#include <functional>
+#include <future>
+
 namespace nvcc_lite {
 namespace {
 
@@ -15,6 +19,8 @@ constexpr std::size_t digests_in_a_question = 20'000;
 constexpr std::size_t piece_bytes = 1 << 20;
 constexpr std::int64_t slowest_bytes_a_second = 256 << 10;
 constexpr std::size_t max_present = 200'000;
+// Under a batch limit of 64 KiB an action takes hundreds of calls, and each waits a round trip.
+constexpr std::size_t calls_at_once = 16;
 
 api::Digest digest_of(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
@@ -36,6 +42,29 @@ std::string bytes_of(const ActionFile& file) {
 
 void allow_for(std::int64_t bytes, Connection::Call& how) {
   how.limit += std::chrono::seconds(bytes / slowest_bytes_a_second);
+}
+
+// No call is begun after one has failed.
+Status run_side_by_side(const std::vector<std::function<Status()>>& calls) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&]() -> Status {
+    for (std::size_t at = next++; at < calls.size(); at = next++) {
+      if (Status status = calls[at](); !status) {
+        next = calls.size();
+        return status;
+      }
+    }
+    return Done();
+  };
+  std::vector<std::future<Status>> others;
+  for (std::size_t count = 1; count < std::min(calls.size(), calls_at_once); ++count) {
+    others.push_back(std::async(std::launch::async, work));
+  }
+  TRY(work());
+  for (std::future<Status>& other : others) {
+    TRY(other.get());
+  }
+  return Done();
 }
 
 } // namespace
@@ -102,6 +131,15 @@ std::string Storage::resource(const std::string& kind, const api::Digest& digest
   const std::string& instance = connection_.settings().instance;
   return (instance.empty() ? "" : instance + '/') + kind + "blobs/" + digest.hash() + '/' +
          std::to_string(digest.size_bytes());
+}
+
+Failure Storage::failure_of(std::string_view what, const grpc::Status& status) const {
+  Failure failure = connection_.failure_of(what, status);
+  if (status.error_code() == grpc::UNIMPLEMENTED) {
+    failure.detail += " (set remote_cas to the address of the service's store)";
+  }
+  // Here the time limit is ours and ample, so the store is frozen.
+  return status.error_code() == grpc::DEADLINE_EXCEEDED ? service_failure(failure.detail) : failure;
 }
 
 Result<Storage::List> Storage::missing_among(const List& blobs, const Connection::Call& how,
@@ -179,26 +217,30 @@ Status Storage::send_stream(const Blobs::Blob& blob, Connection::Call how) const
 
 Status Storage::send(const List& blobs, const Connection::Call& how, Traffic& traffic) const {
   TRY_LET(missing, missing_among(blobs, how, traffic));
-  List batch;
+  std::vector<std::function<Status()>> calls;
+  std::vector<List> batches;
   std::int64_t batch_bytes = 0;
   for (const Blobs::Blob* blob : missing) {
     const std::int64_t bytes = blob->digest.size_bytes() + bytes_around_a_blob;
     if (blob->digest.size_bytes() > max_blob_bytes_) {
-      return service_failure("the service takes no blob as large as " + blob->file.source);
+      return action_failure("the service takes no blob as large as " + blob->file.source);
     }
     traffic.sent += bytes;
     if (bytes > max_batch_bytes_) {
-      TRY(send_stream(*blob, how));
+      calls.emplace_back([&, blob] { return send_stream(*blob, how); });
       continue;
     }
     batch_bytes += bytes;
-    if (batch_bytes > max_batch_bytes_) {
-      TRY(send_batch(std::exchange(batch, {}), how));
+    if (batches.empty() || batch_bytes > max_batch_bytes_) {
+      batches.emplace_back();
       batch_bytes = bytes;
     }
-    batch.push_back(blob);
+    batches.back().push_back(blob);
   }
-  return batch.empty() ? Done() : send_batch(batch, how);
+  for (const List& batch : batches) {
+    calls.emplace_back([&] { return send_batch(batch, how); });
+  }
+  return run_side_by_side(calls);
 }
 
 Status Storage::upload(const Blobs& blobs, const Connection::Call& how, Traffic& traffic) {
@@ -254,7 +296,7 @@ void Storage::forget(const Blobs& blobs) {
 Result<std::string> Storage::download(const api::Digest& digest, Connection::Call how,
                                       Traffic& traffic) const {
   if (digest.size_bytes() < 0 || digest.size_bytes() > static_cast<std::int64_t>(max_file_bytes)) {
-    return service_failure("a result is past the limit of 2 GiB");
+    return action_failure("a result is past the limit of 2 GiB");
   }
   allow_for(digest.size_bytes(), how);
   google::bytestream::ReadRequest request;

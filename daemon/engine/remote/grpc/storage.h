@@ -50,6 +50,7 @@ private:
   Status send(const List& blobs, const Connection::Call& how, Traffic& traffic) const;
   Status send_batch(const List& blobs, const Connection::Call& how) const;
   Status send_stream(const Blobs::Blob& blob, Connection::Call how) const;
+  Failure failure_of(std::string_view what, const grpc::Status& status) const;
   std::string resource(const std::string& kind, const api::Digest& digest) const;
 
   const Connection& connection_;
