@@ -6,7 +6,9 @@ inputs:
     description: The relocatable tarball, as an https URL or a path.
     required: true
   sha256:
-    description: The tarball's SHA-256 checksum. Required with a URL.
+    description: >
+      The tarball's SHA-256 checksum. Required with a URL. Write it into the workflow, since a
+      fork's pull request gets no variables or secrets.
     default: ""
   key:
     description: Tells apart the caches of jobs that build different things.
@@ -14,6 +16,11 @@ inputs:
   max-size:
     description: The size limit of the cache.
     default: 2G
+  relative-paths:
+    description: >
+      Makes paths below the workspace relative, so that runners with other folders hit too.
+      Objects then hold such paths in __FILE__ and in debug information.
+    default: "true"
   remote-storage:
     description: Shared caches, in ccache's syntax. Pass credentials from a secret.
     default: ""
@@ -30,16 +37,19 @@ runs:
       env:
         TARBALL: ${{ inputs.tarball }}
         SHA256: ${{ inputs.sha256 }}
+        CACHE_KEY: nvcc-lite/${{ runner.arch }}/${{ inputs.key }}/${{ github.run_id }}-${{ github.run_attempt }}
+        RELATIVE_PATHS: ${{ inputs.relative-paths }}
         MAX_SIZE: ${{ inputs.max-size }}
         REMOTE_STORAGE: ${{ inputs.remote-storage }}
         REMOTE_READ_ONLY: ${{ inputs.remote-read-only }}
 
     # A saved cache cannot be changed, so each run saves a new one and restores the latest.
-    - name: Restore the cache, and save it when the job ends
-      uses: actions/cache@v4
+    # The path is part of what finds a cache, so it must be spelled alike on every runner.
+    - name: Restore the cache, and save it when the job succeeds
+      uses: actions/cache@v5
       with:
-        path: ${{ runner.temp }}/nvcc-lite-cache
-        key: nvcc-lite/${{ runner.arch }}/${{ inputs.key }}/${{ github.run_id }}-${{ github.run_attempt }}
+        path: .nvcc-lite-cache
+        key: ${{ env.NVCCLITE_ACTION_KEY }}
         restore-keys: nvcc-lite/${{ runner.arch }}/${{ inputs.key }}/
 
     - name: Reset the counters

@@ -28,7 +28,8 @@ build:
     - nvcc-lite --zero-stats
   script:
     - cmake -B build -G Ninja
-    - cmake --build build
+    # The container ends with this script, so `run` waits for the uploads, also if the build fails.
+    - nvcc-lite run -- cmake --build build
   after_script:
-    # This also waits for uploads to the shared cache.
+    # If the script was killed, this uploads what it left.
     - nvcc-lite stats
