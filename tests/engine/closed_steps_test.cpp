@@ -86,7 +86,7 @@ TEST(ClosedSteps, NeedOnlyWhatTheyDeclare) {
                               lasting.recent, parts.history);
   EXPECT_EQ(reply.files.size(), 1U) << parts.trace.record().detail;
   EXPECT_THAT(auditor.closed_kinds,
-              ::testing::IsSupersetOf({"check", "cicc", "cudafe++", "fatbinary", "ptxas", "stub"}));
+              ::testing::IsSupersetOf({"cicc", "cudafe++", "fatbinary", "ptxas", "stub"}));
 }
 
 } // namespace

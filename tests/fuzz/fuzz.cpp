@@ -8,10 +8,11 @@
 #include "compilers/nvcc/plan/plan_reader.h"
 #include "compilers/nvcc/plan/trimming.h"
 #include "compilers/shared/forwarder.h"
+#include "compilers/shared/layouts.h"
 #include "engine/inputs/input_state.h"
 #include "source/device_code.h"
+#include "source/markers.h"
 #include "source/outline.h"
-#include "source/pruning.h"
 #include "store/entry.h"
 
 #include <sys/mman.h>
@@ -154,13 +155,12 @@ void fuzz_sources(std::string_view input) {
   outline_of(input);
   summarize(input, TextKind::preprocessed);
   const std::string text = "# 1 \"u.cu\"\n# 1 \"u.h\" 1\n" + std::string(input);
-  if (auto tokens = TokenText::read(text)) {
-    const Program program(std::move(*tokens), [](std::string_view) { return Origin::user; });
-    find_device_code(program);
-    const PrunedText pruned = prune(program, {Side::device});
-    require(std::ranges::count(pruned.text, '\n') == std::ranges::count(text, '\n'));
-    text_to_check(program, {}, pruned.unchecked);
+  find_device_code(text, [](std::string_view) { return Origin::user; });
+  const std::string delayed = delay_markers(text);
+  for (const Seam& seam : find_seams(delayed)) {
+    require(seam.offset > 0 && seam.offset <= delayed.size());
   }
+  pin_lines(delayed);
 }
 
 using Target = void (*)(std::string_view);

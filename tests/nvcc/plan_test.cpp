@@ -107,7 +107,7 @@ std::string kept(std::string_view images, std::string_view archs,
   Words names;
   for (const Image& image : plan.images) {
     names.push_back(image.flag);
-    EXPECT_TRUE(plan.devices.at(image.device).wanted());
+    EXPECT_TRUE(plan.devices.at(image.device).wanted);
     if (image.kind == Image::Kind::cubin) {
       EXPECT_EQ(plan.assemblies.at(image.assembly).ptxas.value_of("-o"), image.flag);
     }
@@ -139,6 +139,9 @@ TEST(Trim, HonoursSuffixesAndTegraParts) {
 
 TEST(Trim, ServesAWholeFamilyAndARenamedGpu) {
   EXPECT_EQ(kept("sm_90 sm_100a sm_103a sm_120", "100f"), "sm_100a sm_103a");
+  EXPECT_EQ(kept("compute_90 sm_100a sm_103a sm_120", "100f"), "compute_90 sm_100a sm_103a")
+      << "10.7, or a later member, can load only the PTX";
+  EXPECT_EQ(kept("compute_90 sm_100f sm_120", "100f"), "sm_100f");
   EXPECT_EQ(kept("sm_100a sm_103a", "103f"), "sm_103a");
   EXPECT_EQ(kept("compute_90 sm_100 sm_120a", "120f"), "compute_90 sm_120a");
   EXPECT_EQ(kept("sm_90 sm_101a", "110"), "sm_101a");
@@ -213,7 +216,7 @@ TEST_P(RecordedPlan, TwoArchs) {
   const std::size_t stub = plan->host.value_or(HostPlan{}).stub_device;
   EXPECT_EQ(plan->devices.at(stub).arch.number, 90U);
   for (const DevicePlan& device : plan->devices) {
-    EXPECT_EQ(device.cicc.value_of("-o"), in_step_folder("u.ptx"));
+    EXPECT_EQ(device.cicc.value_of("-o"), in_step_folder("unit.ptx"));
     EXPECT_FALSE(contains(join(device.cicc.arguments, " "), "/work/keep"));
     EXPECT_FALSE(device.cicc.positions);
   }
@@ -221,7 +224,7 @@ TEST_P(RecordedPlan, TwoArchs) {
   const Plan less = trimmed(*plan, "86");
   EXPECT_EQ(images_of(less), "sm_80");
   EXPECT_EQ(less.assemblies.size(), 1U);
-  EXPECT_FALSE(less.devices.at(stub).wanted());
+  EXPECT_FALSE(less.devices.at(stub).wanted);
   EXPECT_TRUE(
       has(values_of(less.devices[0].pass.flags, HostEffect::macro), "__CUDA_ARCH_LIST__=800,900"));
 }

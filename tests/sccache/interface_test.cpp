@@ -95,11 +95,19 @@ TEST_F(Sccache, SharesItsCacheAndSettingsWithTheNativeName) {
   EXPECT_EQ(must("SCCACHE_DIR=/a NVCC_LITE_DIR=/b nvcc-lite config get cache_dir").out, "/b\n");
 }
 
+TEST_F(Sccache, NamesTheBucketOnceIfTheEndpointHoldsItToo) {
+  EXPECT_THAT(must("SCCACHE_BUCKET=b SCCACHE_ENDPOINT=https://b.s3.localhost nvcc-lite config get "
+                   "remote_storage")
+                  .out,
+              HasSubstr("@endpoint=https://s3.localhost\n"));
+}
+
 TEST_F(Sccache, SaysWhatItCannotHonourAndCompiles) {
   write("broken", "[cache.redis]\npassword = hunter2\n");
   for (const std::string setting :
        {"GHA_ENABLED=on", "GCS_BUCKET=b", "CACHE_SIZE=lots", "CONF=broken"}) {
-    EXPECT_THAT(must("SCCACHE_" + setting + " sccache gcc -c a.c").err,
+    EXPECT_EQ(must("SCCACHE_" + setting + " sccache gcc -c a.c").err, "");
+    EXPECT_THAT(must("SCCACHE_" + setting + " sccache --dist-status").err,
                 ::testing::AllOf(HasSubstr("ignored"), Not(HasSubstr("hunter2"))));
     EXPECT_EQ(must("SCCACHE_" + setting + " nvcc-lite gcc -c a.c").err, "");
   }

@@ -76,7 +76,8 @@ bool RemoteExecutor::can_take(const Step& step) const {
 Words RemoteExecutor::variables_for(const Step& step) const {
   Environment variables;
   const bool closed = step.locality == Locality::closed;
-  variables.set("PWD", closed ? "/proc/self/cwd" : call_.surroundings.shown_folder);
+  variables.set("PWD", closed && !step.in_callers_folder ? "/proc/self/cwd"
+                                                         : call_.surroundings.shown_folder);
   for (const std::string name :
        {"PATH", "GCC_COLORS", "GCC_URLS", "EDG_COLORS", "NOCOLOR", "NO_COLOR"}) {
     if (const auto value = closed ? std::nullopt : call_.environment.find(name)) {
@@ -118,7 +119,7 @@ Result<Action> RemoteExecutor::action_for(const Step& step, const Accesses& know
       parcel.add_path(here(path));
     }
   }
-  if (step.locality == Locality::local) {
+  if (step.locality == Locality::local || step.in_callers_folder) {
     job.working_folder = call_.folder;
     parcel.add_path(call_.folder);
     parcel.add_path(call_.surroundings.shown_folder);
