@@ -95,7 +95,7 @@ std::optional<std::string_view> sign_in(std::string_view line, Origin origin,
 
 DeviceEvidence find_device_code(std::string_view text,
                                 const std::function<Origin(std::string_view file)>& origin_of) {
-  Hasher outside_toolkit;
+  Hasher users_tokens;
   AttributeFinder attributes;
   std::string file;
   Origin origin = Origin::user;
@@ -116,9 +116,12 @@ DeviceEvidence find_device_code(std::string_view text,
         return {std::string(*sign) + " at " + file + ':' + std::to_string(line->number)};
       }
     }
-    outside_toolkit.update_field(line->text);
+    // The toolkit includes more of the standard library in a device pass, and in another order.
+    if (origin == Origin::user) {
+      users_tokens.update_field(line->text);
+    }
   }
-  return {std::nullopt, outside_toolkit.digest()};
+  return {std::nullopt, users_tokens.digest()};
 }
 
 } // namespace nvcc_lite

@@ -23,9 +23,9 @@ enum class Origin : std::uint8_t {
 
 struct DeviceEvidence {
   std::optional<std::string> sign{}; // The first one outside the toolkit, with its place.
-  Digest outside_toolkit{};          // If there is none: of the tokens outside the toolkit.
+  Digest users_tokens{};             // If there is none: of the tokens whose origin is `user`.
 
-  static auto fields(auto& self) { return std::tie(self.sign, self.outside_toolkit); }
+  static auto fields(auto& self) { return std::tie(self.sign, self.users_tokens); }
 };
 
 DeviceEvidence find_device_code(std::string_view text,

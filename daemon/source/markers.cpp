@@ -24,7 +24,8 @@ struct Marker {
 
 class MarkerDelayer {
 public:
-  explicit MarkerDelayer(std::size_t size) {
+  MarkerDelayer(std::size_t size, const std::string& source_name)
+      : new_name_(marker_literal(source_name)) {
     text_.reserve(size);
     write(1, open_[0].current, "");
   }
@@ -34,7 +35,13 @@ public:
     if (!line.names_file) {
       return;
     }
-    const Marker marker(line.text);
+    Marker marker(line.text);
+    if (old_name_.empty()) {
+      old_name_ = marker.literal;
+    }
+    if (marker.literal == old_name_) {
+      marker.literal = new_name_;
+    }
     if (line.enters) {
       open_.push_back({marker, marker});
     } else if (line.leaves && open_.size() > 1) {
@@ -89,8 +96,9 @@ private:
     }
   }
 
-  const std::string neutral_literal_ = marker_literal(neutral_source);
-  Marker current_{neutral_literal_};
+  std::string_view old_name_; // Of the source, in quotes.
+  const std::string new_name_;
+  Marker current_{new_name_};
   std::vector<File> open_{
       {current_, current_, true}}; // The source, and the files that are open in it.
   std::string text_;
@@ -105,8 +113,8 @@ std::string marker_literal(std::string_view file) {
   return '"' + replace_all(escaped, "\n", "\\n") + '"';
 }
 
-std::string delay_markers(std::string_view text) {
-  MarkerDelayer delayer(text.size());
+std::string delay_markers(std::string_view text, const std::string& source_name) {
+  MarkerDelayer delayer(text.size(), source_name);
   TextReader reader(text);
   while (const auto line = reader.next()) {
     switch (line->kind) {

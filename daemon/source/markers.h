@@ -6,14 +6,15 @@
 
 namespace nvcc_lite {
 
-// Stands for the source in a text's first marker. No token is placed in it.
-inline constexpr std::string_view neutral_source = "nvcc-lite-unit.cu";
+// What all units' sources may be called in their markers.
+inline constexpr std::string_view nameless_source = "nvcc-lite-unit.cu";
 
 // A marker's `"file"`, with its escapes.
 std::string marker_literal(std::string_view file);
 
 // Makes the texts of units start alike, if their tokens do. A marker is written only once a token
-// follows it, so every token keeps its file, its line, and whether it is in a system header.
+// follows it, and the source is called `source_name`. Otherwise every token keeps its file, its
+// line, and whether it is in a system header.
 //
 //   # 0 "a.cu"                          # 1 "nvcc-lite-unit.cu"
 //   # 1 "a.cuh" 1                       # 1 "common.cuh" 1
@@ -23,7 +24,7 @@ std::string marker_literal(std::string_view file);
 //   int own();                          # 1 "a.cuh" 1
 //                                       # 2 "a.cuh"
 //                                       int own();
-std::string delay_markers(std::string_view text);
+std::string delay_markers(std::string_view text, const std::string& source_name);
 
 // Puts every line at line 1 of its file, without its folder or its indentation. Two texts that
 // differ only in comments and moved lines then become the same. A line with an assert that reads

@@ -1,6 +1,7 @@
 #include "source/preprocessed.h"
 
 #include "source/lexer.h"
+#include "source/markers.h"
 
 #include <unordered_map>
 
@@ -83,26 +84,19 @@ bool is_pseudo_file(std::string_view name) {
   return (name.starts_with('<') && name.ends_with('>')) || name.ends_with("//");
 }
 
-// Tracks how deep a line is inside "#if 0".
-class DisabledBlocks {
-public:
-  bool hides(std::string_view line) {
-    if (line.starts_with("#if") && (depth_ > 0 || line == "#if 0")) {
-      ++depth_;
-    } else if (depth_ > 0 && line.starts_with("#endif")) {
-      --depth_;
-      return true;
-    } else if (depth_ == 1 && line.starts_with("#el")) {
-      depth_ = 0;
-    }
-    return depth_ > 0;
-  }
-
-private:
-  unsigned depth_ = 0;
-};
-
 } // namespace
+
+bool DisabledBlocks::hides(std::string_view line) {
+  if (line.starts_with("#if") && (depth_ > 0 || line == "#if 0")) {
+    ++depth_;
+  } else if (depth_ > 0 && line.starts_with("#endif")) {
+    --depth_;
+    return true;
+  } else if (depth_ == 1 && line.starts_with("#el")) {
+    depth_ = 0;
+  }
+  return depth_ > 0;
+}
 
 std::optional<TextLine> TextReader::next() {
   if (rest_.empty()) {
@@ -194,6 +188,7 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
     hash.low ^= (reader.system() ? 1 : 0) | (reader.in_source() ? 2 : 0) | (current == 0U ? 4 : 0);
     tokens.update(std::string_view(reinterpret_cast<const char*>(&hash), sizeof hash));
     if (has_places && contains_any(line->text, {"__builtin_FILE", "__builtin_LINE"})) {
+      summary.needs_source_name |= current == 0;
       tokens.update_field(reader.file());
       tokens.update(line->number);
       strings.append(reader.file()).push_back('\n');
@@ -208,6 +203,7 @@ TextSummary summarize(std::string_view text, TextKind kind, std::string* literal
     }
   }
   summary.tokens = tokens.digest();
+  summary.needs_source_name |= contains(text, nameless_source);
   // clang leaves the operands of some pragmas for the compile to expand.
   summary.reads_positions =
       has_position_builtin(text, kind) ||

@@ -49,6 +49,17 @@ private:
   unsigned depth_ = 0;
 };
 
+// Tracks how deep a line of generated code is inside "#if 0".
+class DisabledBlocks {
+public:
+  // Takes each line with tokens in turn.
+  bool hides(std::string_view line);
+  bool is_open() const { return depth_ > 0; }
+
+private:
+  unsigned depth_ = 0;
+};
+
 struct TextFile {
   std::string name{};
   std::uint64_t positions = 0; // A hash of its token lines with their numbers.
@@ -63,7 +74,9 @@ struct TextSummary {
   Digest tokens{};               // Blind to comments, blank lines, line numbers and file names.
   std::vector<TextFile> files{}; // In order of appearance; the source is the first.
   bool reads_positions = false;  // __builtin_LINE and its kin, which the compiler expands later.
-  bool includes_binary = false;  // What may be the assembler's .incbin or .include.
+  bool needs_source_name =
+      false;                    // It has such an assert itself, or the text has `nameless_source`.
+  bool includes_binary = false; // What may be the assembler's .incbin or .include.
   bool names_types = false; // __PRETTY_FUNCTION__ other than for assert: clang's shows positions.
   bool shows_clock = false; // A literal that could be __DATE__ or __TIME__.
   bool shows_time = false;  // One that could be __TIME__.
@@ -71,8 +84,8 @@ struct TextSummary {
   Digest exact() const; // The tokens with their positions.
 
   static auto fields(auto& s) {
-    return std::tie(s.tokens, s.files, s.reads_positions, s.includes_binary, s.names_types,
-                    s.shows_clock, s.shows_time);
+    return std::tie(s.tokens, s.files, s.reads_positions, s.needs_source_name, s.includes_binary,
+                    s.names_types, s.shows_clock, s.shows_time);
   }
 };
 

@@ -194,6 +194,34 @@ TEST_F(Edits, ALineTableFollowsAFileThatOnlyALineDirectiveNames) {
   EXPECT_EQ(box.last().outcome, Outcome::hit);
 }
 
+TEST_F(Edits, ALineTableHasTheTimeOfATouchedFileAndRunsNoCompileStep) {
+  const std::string flags = one_arch + " -lineinfo";
+  compile(flags);
+  box.must("touch -d 2020-01-01 unit.cu");
+  const CompileRecord touched = compare(flags);
+  EXPECT_EQ(steps_run(touched), "");
+  EXPECT_EQ(ran(touched, "preprocess"), 0);
+  EXPECT_EQ(compile(flags).outcome, Outcome::hit);
+}
+
+TEST_F(Edits, TheFingerprintServesLineAndDebugInformationWhileNoDeviceCodeMoves) {
+  always_fingerprint();
+  for (const std::string flag : {" -lineinfo", " -G"}) {
+    const auto verified = [&] {
+      box.must("NVCC_LITE_VERIFY=1 nvcc-lite nvcc " + one_arch + flag + " -c unit.cu");
+      CompileRecord record = box.last();
+      EXPECT_TRUE(record.verified && !record.bypass) << flag << record.detail;
+      return steps_from(record, "cicc", StepSource::fingerprint);
+    };
+    box.write("unit.cu", unit);
+    compile(one_arch + flag);
+    box.edit("unit.cu", "32>>>", "64>>>");
+    EXPECT_EQ(verified(), 1) << flag;
+    box.edit("unit.cu", "namespace", "\nnamespace");
+    EXPECT_EQ(verified(), 0) << flag;
+  }
+}
+
 class Checkouts : public Edits {
 protected:
   // As CMake does it: from a build folder, with absolute paths.
@@ -258,7 +286,7 @@ protected:
   bool has_fatbin() { return contains(box.read("ours.o"), ".nv_fatbin"); }
 };
 
-TEST_F(KernelFree, HostCodeRunsNoDevicePass) {
+TEST_F(KernelFree, HostCodeRunsNoDeviceCompiler) {
   const CompileRecord record = compile_text(R"(#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <cstdio>
@@ -270,7 +298,6 @@ int main() {
                                             two_archs);
   EXPECT_EQ(record.route, Route::host_direct) << record.route_reason;
   EXPECT_EQ(steps_run(record), "cudafe++ host");
-  EXPECT_EQ(ran(record, "preprocess"), 1);
   EXPECT_EQ(program_output(), "1.5 cudaSuccess");
 
   box.edit("unit.cu", "int main", "// A comment.\nint main");
@@ -287,23 +314,18 @@ int main() { std::printf("%g", (new Base)->g()); })",
 inline __host__ __device__ double (half_of)(int x) { return x / 2.0; }
 int main(int count, char**) { std::printf("%g", half_of(count)); })"}) {
     const CompileRecord record = compile_text(text);
-    EXPECT_EQ(record.route, contains(text, "__device__") ? Route::host_split : Route::host_direct)
+    EXPECT_EQ(record.route, contains(text, "__device__") ? Route::full : Route::host_direct)
         << text;
-    EXPECT_EQ(ran(record, "ptxas"), 0);
     EXPECT_EQ(program_output(), "0.5");
   }
 }
 
-TEST_F(KernelFree, AKernelTemplateCountsOnlyOnceItIsInstantiated) {
-  const CompileRecord record = compile_text(R"(
-template <int N> __global__ void fill(int* out) { *out = N; }
-int answer() { return 42; }
-)");
-  EXPECT_EQ(record.route, Route::host_split);
-  EXPECT_FALSE(has_fatbin());
-
-  box.edit("unit.cu", "return", "fill<1><<<1, 1>>>(nullptr); return");
-  EXPECT_EQ(compare().route, Route::full);
+TEST_F(KernelFree, ItsDepfileListsWhatOnlyADevicePassReads) {
+  box.write("device.h", "");
+  box.write("unit.cu",
+            "#ifdef __CUDA_ARCH__\n#include \"device.h\"\n#endif\nint answer() { return 42; }\n");
+  EXPECT_EQ(compile(one_arch + " -MD -MT t").route, Route::host_direct);
+  box.must("nvcc " + one_arch + " -MD -MT t -c unit.cu -o plain.o && cmp ours.d plain.d");
 }
 
 TEST_F(KernelFree, AKernelThatOneDevicePassSeesIsKept) {

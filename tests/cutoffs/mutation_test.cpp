@@ -47,6 +47,7 @@ struct Totals {
   int fingerprint = 0;
   int ptx = 0;
   int host = 0;
+  int resumed = 0;
 
   void add(const CompileRecord& record) {
     ++mutations;
@@ -56,6 +57,7 @@ struct Totals {
     }
     text += steps_from(record, "cicc", StepSource::cached) > 0 ? 1 : 0;
     fingerprint += steps_from(record, "cicc", StepSource::fingerprint) > 0 ? 1 : 0;
+    resumed += std::ranges::any_of(record.steps, &StepRecord::resumed_share) ? 1 : 0;
     ptx += ran(record, "cicc") > 0 && ran(record, "ptxas") == 0 ? 1 : 0;
     host += reused(record, "host") > 0 && ran(record, "host") == 0 ? 1 : 0;
   }
@@ -77,12 +79,11 @@ Totals run_chain(std::uint32_t seed) {
   const std::uint32_t count = number_from("MUTATION_COUNT", default_count);
   Sandbox box;
   box.environment.set("NVCC_LITE_ALWAYS_FINGERPRINT", "true");
+  box.environment.set("NVCC_LITE_ALWAYS_PARK", "true");
   Mutator mutator(seed);
   const auto write_unit = [&] {
     box.write("unit.cu", mutator.source());
     box.write("unit.h", mutator.header());
-    // Device line tables record the time of the copy that was first compiled.
-    box.must("touch -d 2020-01-01 unit.cu unit.h");
   };
   write_unit();
   box.must("nvcc-lite nvcc " + flags + " -c unit.cu -o ours.o");
@@ -114,7 +115,7 @@ Totals run_chain(std::uint32_t seed) {
   std::cout << "totals: mutations=" << totals.mutations << " differences=" << totals.differences
             << " whole=" << totals.whole << " text=" << totals.text
             << " fingerprint=" << totals.fingerprint << " ptx=" << totals.ptx
-            << " host=" << totals.host << '\n';
+            << " host=" << totals.host << " resumed=" << totals.resumed << '\n';
   return totals;
 }
 
@@ -124,13 +125,12 @@ TEST_P(Mutations, GiveWhatNvccGives) {
   const std::uint32_t seed = number_from("MUTATION_SEED", default_seed) + GetParam();
   const Totals totals = run_chain(seed);
   const Variant& variant = variants[seed % variants.size()];
-  if (variant.positions == Positions::device) {
-    EXPECT_EQ(totals.fingerprint, 0);
-  } else if (seed == default_seed && totals.mutations >= default_count) {
+  if (seed == default_seed && totals.mutations >= default_count) {
     // Agreement shows nothing unless the cut-offs fired. Another chain may give one of them no
     // turn, so tests/mutate asks this of its totals.
     EXPECT_GT(totals.whole, 0);
     EXPECT_GT(totals.text, 0);
+    EXPECT_GT(totals.resumed, 0);
     EXPECT_GT(totals.fingerprint, 0);
     if (variant.positions == Positions::none) {
       EXPECT_GT(totals.host, 0);

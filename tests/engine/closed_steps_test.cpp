@@ -30,8 +30,9 @@ public:
 private:
   LocalExecutor executor_for(const Invocation& call) {
     return {call,
-            {scheduler_, huge_pages_, lasting_.counters, tells_of_no_memory},
+            {scheduler_, parking_, huge_pages_, lasting_.counters, tells_of_no_memory},
             [] { return JobSlots({}, nullptr); },
+            cache_,
             scratch_,
             history_,
             trace_};
@@ -60,6 +61,8 @@ private:
   ScratchFolder scratch_{[this] { return lasting_.box.root() + "/tmp"; }};
   Invocation call_;
   Invocation bare_;
+  Cache cache_{lasting_.store, nullptr, lasting_.counters, call_.settings};
+  ParkingLot parking_;
   HugePages huge_pages_;
   Scheduler scheduler_{[] { return UINT64_MAX / 2; }};
   History history_;
@@ -82,8 +85,9 @@ TEST(ClosedSteps, NeedOnlyWhatTheyDeclare) {
   call.settings.archs = ArchChoice::parse("80");
   Auditor auditor(lasting, call);
   OneCall parts(lasting, auditor, call);
-  const Reply reply = compile({parts.use, parts.steps, parts.inputs, parts.trace, {}},
-                              lasting.recent, parts.history);
+  CompilerMemory memory(lasting.files);
+  const Reply reply =
+      compile(parts.use, parts.steps, parts.inputs, parts.trace, parts.history, memory);
   EXPECT_EQ(reply.files.size(), 1U) << parts.trace.record().detail;
   EXPECT_THAT(auditor.closed_kinds,
               ::testing::IsSupersetOf({"cicc", "cudafe++", "fatbinary", "ptxas", "stub"}));

@@ -156,7 +156,7 @@ void fuzz_sources(std::string_view input) {
   summarize(input, TextKind::preprocessed);
   const std::string text = "# 1 \"u.cu\"\n# 1 \"u.h\" 1\n" + std::string(input);
   find_device_code(text, [](std::string_view) { return Origin::user; });
-  const std::string delayed = delay_markers(text);
+  const std::string delayed = delay_markers(text, "v.cu");
   for (const Seam& seam : find_seams(delayed)) {
     require(seam.offset > 0 && seam.offset <= delayed.size());
   }

@@ -51,7 +51,7 @@ TEST_F(Projects, Meson) {
   box.write("meson.build", "project('example', 'cuda')\n"
                            "shared_library('example', 'u.cu', cuda_args: '-arch=sm_80')\n");
   box.write("native.ini", "[binaries]\ncuda = ['nvcc-lite', '" + nvcc + "']\n");
-  box.must("meson setup build --native-file native.ini");
+  box.must("meson setup build --buildtype=release --native-file native.ini");
   // Older releases of Meson ask nvcc for no depfile, and so miss the header.
   builds("touch u.cu && ninja -C build", "ninja -C build clean");
 }

@@ -97,39 +97,18 @@ int main() {})");
   }
 };
 
-TEST_F(RelocatableTrimming, LinksWithFullObjectsAndGivesTheTargetTheSameCode) {
+TEST_F(RelocatableTrimming, LeavesTheUnitsWholeSoThatTheyLinkForEveryArch) {
   box.must(compiler() + two_archs + " -dc parts.cu -o parts.full.o");
   box.must(compiler() + two_archs + " -dc main.cu -o main.full.o");
-  for (const auto& [target, other] : {std::pair("sm_90", "sm_80"), {"sm_80", "sm_90"}}) {
-    for (const char* unit : {" -dc parts.cu", " -dc main.cu"}) {
-      launch(two_archs + unit, std::string("NVCC_LITE_VERIFY=1 NVCC_LITE_ARCHS=") + target);
-      EXPECT_EQ(record.archs, Words{target});
-      EXPECT_EQ(record.trimmed, Words{other});
-      EXPECT_TRUE(record.verified);
-      EXPECT_TRUE(record.device_linked);
-    }
-    const std::string whole = linked(" parts.full.o main.full.o", target);
-    for (const char* objects :
-         {" parts.o main.o", " parts.o main.full.o", " parts.full.o main.o"}) {
-      EXPECT_EQ(linked(objects, target), whole) << objects;
-    }
-    const std::string stand_ins = linked(" parts.o main.o", other);
-    EXPECT_THAT(stand_ins, HasSubstr("TRAP"));
-    EXPECT_THAT(stand_ins, ::testing::Not(HasSubstr("CALL")));
+  for (const char* unit : {" -dc parts.cu", " -dc main.cu"}) {
+    launch(two_archs + unit, "NVCC_LITE_VERIFY=1 NVCC_LITE_ARCHS=80");
+    EXPECT_EQ(record.trimmed, Words());
+    EXPECT_TRUE(record.verified);
+    EXPECT_TRUE(record.device_linked);
   }
-}
-
-TEST_F(RelocatableTrimming, KeepsEveryImageThatALinkMayGiveToATarget) {
-  const auto trimmed = [&](const std::string& flags, const std::string& archs) {
-    launch("-dc main.cu " + flags, "NVCC_LITE_ARCHS=" + archs);
-    return record.trimmed;
-  };
-  EXPECT_EQ(trimmed("-arch=compute_80 -code=sm_80,sm_86,sm_89", "86"), Words{"sm_89"});
-  EXPECT_EQ(trimmed(two_archs, "8.0+PTX"), Words());
-  EXPECT_EQ(trimmed(two_archs + " -G", "80"), Words());
-  EXPECT_EQ(trimmed(two_archs + " -lineinfo -gencode arch=compute_90,code=compute_90", "80"),
-            Words{"sm_90"});
-  EXPECT_THAT(box.must("cuobjdump -ptx main.o").out, HasSubstr("call.uni"));
+  for (const char* arch : {"sm_80", "sm_90"}) {
+    EXPECT_EQ(linked(" parts.o main.o", arch), linked(" parts.full.o main.full.o", arch));
+  }
 }
 
 TEST_F(Trimming, DropsARetiredArchWithANotice) {

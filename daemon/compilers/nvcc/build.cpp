@@ -33,14 +33,15 @@ Strategy first_strategy(const Unit& unit, Texts& texts, StepRunner& steps, SelfC
 } // namespace
 
 BuildOutcome build(const Unit& unit, Texts& texts, const Cache& cache, StepRunner& steps,
-                   SelfChecks& checks) {
+                   SelfChecks& checks, HeaderShelf& headers) {
   const Table<std::string> module_ids(cache, "module id", Reach::local);
   const std::optional<std::string> last_module_id = module_ids.find(unit.identity);
   Fingerprints fingerprints(unit, cache, steps, checks);
+  Precompiler precompiler(unit, cache, steps, headers);
 
   for (Strategy how = first_strategy(unit, texts, steps, checks, last_module_id);;) {
     spdlog::debug("{}: {}", unit.plan.source, how.text());
-    const UnitGraph laid = lay_out(unit, how, texts, fingerprints, checks);
+    const UnitGraph laid = lay_out(unit, how, texts, fingerprints, precompiler, checks);
     std::optional<Doubt> doubt;
     const GraphOutcome outcome = run(laid.graph, steps, [&](NodeId node, const Results& results) {
       doubt = judge(unit, how, texts, laid, results, node);

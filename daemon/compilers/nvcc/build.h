@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compilers/nvcc/self_checks.h"
+#include "compilers/nvcc/shortcuts/precompile/shelf.h"
 #include "compilers/nvcc/text.h"
 #include "compilers/shared/driver.h"
 
@@ -13,6 +14,6 @@ struct BuildOutcome {
 };
 
 BuildOutcome build(const Unit& unit, Texts& texts, const Cache& cache, StepRunner& steps,
-                   SelfChecks& checks);
+                   SelfChecks& checks, HeaderShelf& headers);
 
 } // namespace nvcc_lite

@@ -1,6 +1,7 @@
 #include "compilers/nvcc/doubts.h"
 
 #include "compilers/nvcc/shortcuts/kernel_free/kernel_free.h"
+#include "compilers/nvcc/shortcuts/parking/parking.h"
 #include "compilers/nvcc/shortcuts/positions/positions.h"
 #include "compilers/nvcc/shortcuts/shared_id/shared_id.h"
 #include "compilers/nvcc/shortcuts/splice/splice.h"
@@ -28,9 +29,17 @@ std::optional<Doubt> judge_cudafe(const Unit& unit, const Strategy& how,
   return std::nullopt;
 }
 
-std::optional<Doubt> judge_kernel_free_pass(const Text& text, const Text& host) {
-  if (std::optional<std::string> obstacle = obstacle_in_device_text(text, host)) {
-    return doubt::NeedsCicc{std::move(*obstacle)};
+// The strategy was chosen by the host's text alone.
+std::optional<Doubt> judge_pass(const Unit& unit, const Strategy& how, const Texts& texts,
+                                const HostCall& pass) {
+  if (how.naming.scope == ModuleNaming::Scope::any_unit &&
+      !can_go_nameless(unit.plan, texts[pass])) {
+    return doubt::NameShows();
+  }
+  if (how.route == Route::host_direct) {
+    if (auto obstacle = obstacle_in_device_text(texts[pass], texts[unit.plan.host->pass])) {
+      return doubt::NeedsCicc{std::move(*obstacle)};
+    }
   }
   return std::nullopt;
 }
@@ -87,8 +96,8 @@ std::optional<Doubt> judge(const Unit& unit, const Strategy& how, const Texts& t
     return doubt::CannotSplice(); // This toolkit cannot make an empty one.
   }
   for (const HostCall* pass : unit.plan.passes()) {
-    if (node == laid.passes.at(pass->order) && result && how.route == Route::host_direct) {
-      return judge_kernel_free_pass(texts[*pass], texts[unit.plan.host->pass]);
+    if (node == laid.passes.at(pass->order) && result) {
+      return judge_pass(unit, how, texts, *pass);
     }
   }
   return std::nullopt;

@@ -64,7 +64,8 @@ public:
     Texts& texts = texts_.emplace(unit.plan, recall_->before(run_pass, steps_.stop()));
     SelfChecks checks(unit, use_, steps_, memory_.self_checks);
 
-    auto [built, reached_depfile] = nvcc_lite::build(unit, texts, use_.cache, steps_, checks);
+    auto [built, reached_depfile] =
+        nvcc_lite::build(unit, texts, use_.cache, steps_, checks, memory_.headers);
     if (built) {
       built->product.dependencies = dependencies_of(unit.plan, texts, lists_system_headers());
       note_archs(full, built->product.makeup);

@@ -3,6 +3,7 @@
 
 #include "compilers/nvcc/plan/gpus.h"
 #include "compilers/nvcc/self_checks.h"
+#include "compilers/nvcc/shortcuts/precompile/shelf.h"
 #include "compilers/shared/driver.h"
 
 namespace nvcc_lite {
@@ -11,6 +12,7 @@ namespace nvcc_lite {
 struct NvccMemory {
   Memo<Detection> gpus{16};
   SelfChecks::Verdicts self_checks{256};
+  HeaderShelf headers;
 };
 
 std::unique_ptr<Driver> make_nvcc_driver(const CacheUse& use, StepRunner& steps, InputLog& inputs,

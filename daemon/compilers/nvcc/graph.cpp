@@ -154,7 +154,7 @@ NodeId add_fatbin(UnitGraph& laid, const Unit& unit, const std::vector<Image>& i
        }});
 }
 
-void add_host(UnitGraph& laid, const Unit& unit, const Strategy& how) {
+void add_host(UnitGraph& laid, const Unit& unit, const Strategy& how, Precompiler& precompiler) {
   const NodeId cudafe = *laid.cudafe;
   const std::optional<NodeId> stub = laid.stub;
   const std::optional<NodeId> fatbin = laid.empty_fatbin ? laid.empty_fatbin : laid.fatbin;
@@ -175,14 +175,14 @@ void add_host(UnitGraph& laid, const Unit& unit, const Strategy& how) {
              results[cudafe].output(step_file::generated),
              stub ? results[*stub].output(step_file::stub) : scratch.new_blob(empty_stub),
              fatbin ? results[*fatbin].output(step_file::fatbin_c) : scratch.new_blob("")};
-         return run_host(unit, how, code, steps, pace);
+         return run_host(unit, how, code, precompiler, steps, pace);
        }});
 }
 
 } // namespace
 
 UnitGraph lay_out(const Unit& unit, const Strategy& how, Texts& texts, Fingerprints& fingerprints,
-                  SelfChecks& checks) {
+                  Precompiler& precompiler, SelfChecks& checks) {
   const Plan& plan = unit.plan;
   UnitGraph laid;
   add_passes_and_cudafe(laid, unit, how, texts);
@@ -200,7 +200,7 @@ UnitGraph lay_out(const Unit& unit, const Strategy& how, Texts& texts, Fingerpri
     }
   }
   if (plan.host) {
-    add_host(laid, unit, how);
+    add_host(laid, unit, how, precompiler);
   }
   return laid;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "compilers/nvcc/shortcuts/fingerprint/fingerprint.h"
+#include "compilers/nvcc/shortcuts/precompile/precompile.h"
 #include "compilers/nvcc/strategy.h"
 #include "compilers/nvcc/text.h"
 #include "engine/graph/graph.h"
@@ -28,6 +29,6 @@ struct UnitGraph {
 
 // Runs nothing. The graph refers to all the arguments, so they have to outlast it.
 UnitGraph lay_out(const Unit& unit, const Strategy& how, Texts& texts, Fingerprints& fingerprints,
-                  SelfChecks& checks);
+                  Precompiler& precompiler, SelfChecks& checks);
 
 } // namespace nvcc_lite

@@ -33,14 +33,17 @@ StepResult silent(StepResult result) {
 
 Result<StepResult> run_cudafe(const Unit& unit, const Strategy& how, const Text& text,
                               StepRunner& steps, const Pace& pace) {
-  return result_for_unit(steps.cached(cudafe_step(unit, how, text, steps.scratch()), pace),
-                         how.naming);
+  const Step step = cudafe_step(unit, how, text, steps.scratch());
+  return steps.find_or_make(step, pace, [&] {
+    return with_own_name(steps.run(step, pace), how.naming, steps.scratch());
+  });
 }
 
 Result<StepResult> run_cicc(const Step& cicc, const Strategy& how, bool keeps_lines,
                             Fingerprints& fingerprints, StepRunner& steps, const Pace& pace) {
   return steps.find_or_make(cicc, pace, [&]() -> Result<StepResult> {
-    TRY_LET(result, result_for_unit(fingerprints.run(cicc, keeps_lines, pace), how.naming));
+    TRY_LET(result,
+            with_own_name(fingerprints.run(cicc, keeps_lines, pace), how.naming, steps.scratch()));
     return ready_to_store(cicc, std::move(result));
   });
 }
@@ -66,7 +69,7 @@ Result<StepResult> get_stub(const Step& cicc, const Strategy& how, const StepRes
   step.label = label;
   step.outputs = {step_file::stub};
   return steps.find_or_make(step, pace, [&]() -> Result<StepResult> {
-    TRY_LET(result, result_for_unit(steps.run(step, pace), how.naming));
+    TRY_LET(result, with_own_name(steps.run(step, pace), how.naming, steps.scratch()));
     return ready_to_store(step, silent(std::move(result)));
   });
 }
@@ -99,15 +102,13 @@ Result<StepResult> run_fatbinary(const Unit& unit, const std::vector<Blob>& imag
   return result;
 }
 
-Result<StepResult> run_host(const Unit& unit, const Strategy& how, GeneratedCode code,
-                            StepRunner& steps, const Pace& pace) {
-  if (how.naming.scope == ModuleNaming::Scope::any_unit) {
-    code.host =
-        steps.scratch().new_blob(generated_code_for_unit(code.host.map().text(), how.naming));
-  }
+Result<StepResult> run_host(const Unit& unit, const Strategy& how, const GeneratedCode& code,
+                            Precompiler& precompiler, StepRunner& steps, const Pace& pace) {
   TRY_LET(step, host_step(unit, how, code));
   return steps.find_or_make(step, pace, [&]() -> Result<StepResult> {
-    TRY_LET(result, steps.run(step, pace));
+    TRY_LET(result, how.object_shows_paths
+                        ? steps.run(step, pace)
+                        : precompiler.run(step, unit.plan.host->kept_stem + ".cudafe1.cpp", pace));
     result.shows_positions = names_a_position(unit.toolkit.host, result);
     return std::move(result);
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compilers/nvcc/shortcuts/fingerprint/fingerprint.h"
+#include "compilers/nvcc/shortcuts/precompile/precompile.h"
 #include "compilers/nvcc/steps.h"
 
 namespace nvcc_lite {
@@ -24,7 +25,7 @@ Result<StepResult> run_ptxas(const Unit& unit, const Assembly& assembly, const B
 Result<StepResult> run_fatbinary(const Unit& unit, const std::vector<Blob>& images,
                                  StepRunner& steps, const Pace& pace);
 
-Result<StepResult> run_host(const Unit& unit, const Strategy& how, GeneratedCode code,
-                            StepRunner& steps, const Pace& pace);
+Result<StepResult> run_host(const Unit& unit, const Strategy& how, const GeneratedCode& code,
+                            Precompiler& precompiler, StepRunner& steps, const Pace& pace);
 
 } // namespace nvcc_lite

@@ -27,6 +27,7 @@ public:
   Step sample_step(std::string_view text) const;
   Step sample_cudafe_step(std::string_view text) const;
   Result<StepResult> run(const Step& step) const;
+  ScratchFolder& scratch() const { return steps_.scratch(); }
 
   // Whether the front ends take --frandom-seed.
   bool takes_seed();

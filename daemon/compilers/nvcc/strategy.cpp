@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "compilers/nvcc/shortcuts/kernel_free/kernel_free.h"
+#include "compilers/nvcc/shortcuts/parking/parking.h"
 #include "compilers/nvcc/shortcuts/positions/positions.h"
 #include "compilers/nvcc/shortcuts/shared_id/shared_id.h"
 #include "compilers/nvcc/shortcuts/splice/splice.h"
@@ -22,9 +23,13 @@ struct Retreat {
     how.expected_id.reset();
   }
   void operator()(const doubt::UnsafeModuleId&) const {
-    using enum ModuleNaming::Scope;
-    ASSERT(how.naming.scope != object);
-    how.naming.scope = how.naming.scope == any_unit ? file_name : object;
+    ASSERT(how.naming.scope != ModuleNaming::Scope::object);
+    how.naming.scope = ModuleNaming::Scope::object;
+    how.expected_id.reset();
+  }
+  void operator()(const doubt::NameShows&) const {
+    ASSERT(how.naming.scope == ModuleNaming::Scope::any_unit);
+    how.naming.scope = ModuleNaming::Scope::file_name;
     how.expected_id.reset();
   }
   void operator()(const doubt::CannotSplice&) const {
@@ -40,8 +45,8 @@ struct Retreat {
 } // namespace
 
 std::string Strategy::text() const {
-  constexpr std::array scopes{"module id shared by all units", "module id shared by checkouts",
-                              "module id of its own"};
+  constexpr std::array scopes{"nameless front ends, module id shared by checkouts",
+                              "module id shared by checkouts", "module id of its own"};
   constexpr std::array host_positions{"host positions left out", "host positions kept current",
                                       "host positions keyed"};
   Words parts{scopes.at(static_cast<std::size_t>(naming.scope)),
@@ -63,10 +68,11 @@ Strategy choose(const Unit& unit, const Text& first, const Abilities& abilities)
                .parks = abilities.parks,
                .has_spare_cores = abilities.has_spare_cores};
   how.naming = {
-      .scope = widest_scope(unit, how.parks),
+      .scope = widest_scope(unit, how.parks && can_go_nameless(unit.plan, first)),
       .source = unit.plan.source,
       .object = Key("object").add("unit", unit.identity).add("text", first.summary.tokens).digest(),
-      .seeded = abilities.takes_seed && !unit.plan.has_front_end_flag({"--frandom-seed"})};
+      .seeded = abilities.takes_seed && !unit.plan.has_front_end_flag({"--frandom-seed"}),
+      .keeps_folder = unit.plan.devices[0].cicc.positions};
   if (!unit.plan.host) {
     return how;
   }

@@ -45,13 +45,14 @@ struct NeedsCicc {
 };
 struct WrongModuleId {}; // It is not the expected one.
 struct UnsafeModuleId {};
+struct NameShows {}; // A device text needs the source's name.
 struct CannotSplice {};
 struct PositionsShow {};
 
 } // namespace doubt
 
 using Doubt = std::variant<doubt::NeedsCicc, doubt::WrongModuleId, doubt::UnsafeModuleId,
-                           doubt::CannotSplice, doubt::PositionsShow>;
+                           doubt::NameShows, doubt::CannotSplice, doubt::PositionsShow>;
 
 // What has been learned of the toolkit and the machine.
 struct Abilities {

@@ -15,16 +15,6 @@ bool is_worth_a_stop(const SeamedText& text, std::size_t from, std::size_t to) {
   return to > from && to - from >= std::max(least_gain_bytes, text.size / 10);
 }
 
-// A header's last line may also end a part of it that comes before an include.
-std::optional<std::size_t> find_piece(const SeamedText& text, const Landmark& mark) {
-  for (std::size_t index = text.pieces.size(); index-- > 0;) {
-    if (text.pieces[index].landmark == mark.landmark) {
-      return index;
-    }
-  }
-  return std::nullopt;
-}
-
 } // namespace
 
 SeamedText SeamedText::of(const Digest& family, std::string_view text,
@@ -44,6 +34,16 @@ SeamedText SeamedText::of(const Digest& family, std::string_view text,
     done = seam.offset;
   }
   return seamed;
+}
+
+// A header's last line may also end a part of it that comes before an include, so the last counts.
+std::optional<std::size_t> SeamedText::find(const Landmark& mark) const {
+  for (std::size_t index = pieces.size(); index-- > 0;) {
+    if (pieces[index].landmark == mark.landmark) {
+      return index;
+    }
+  }
+  return std::nullopt;
 }
 
 std::pair<bool, bool> SeenStarts::note(const Digest& digest, const Digest& unit) {
@@ -86,8 +86,7 @@ std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& lik
     candidates[*likeness.as_other] = true;
   }
   for (const Landmark& mark : landmarks) {
-    if (const auto piece = find_piece(text, mark);
-        piece && text.pieces[*piece].start != mark.start) {
+    if (const auto piece = text.find(mark); piece && text.pieces[*piece].start != mark.start) {
       candidates[*piece] = true;
     }
   }
@@ -109,7 +108,7 @@ Landmarks updated(Landmarks landmarks, const SeamedText& text, const Likeness& l
   }
   // Until a second unit has come with the changed start, each one has to see it as changed.
   for (Landmark& mark : landmarks) {
-    if (const auto piece = find_piece(text, mark); piece && *piece <= *likeness.as_other) {
+    if (const auto piece = text.find(mark); piece && *piece <= *likeness.as_other) {
       mark.start = text.pieces[*piece].start;
     }
   }

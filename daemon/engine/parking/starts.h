@@ -15,6 +15,15 @@
 
 namespace nvcc_lite {
 
+struct Landmark {
+  std::uint64_t landmark = 0;
+  Digest start{}; // As it was when last seen.
+
+  bool operator==(const Landmark&) const = default;
+  static auto fields(auto& self) { return std::tie(self.landmark, self.start); }
+};
+using Landmarks = std::vector<Landmark>; // Of one family, the latest first.
+
 // A text as one tool reads it, with certain arguments and variables: its family.
 struct SeamedText {
   struct Piece {
@@ -27,18 +36,12 @@ struct SeamedText {
 
   static SeamedText of(const Digest& family, std::string_view text, const std::vector<Seam>& seams);
 
+  // The piece that ends at the landmark.
+  std::optional<std::size_t> find(const Landmark& mark) const;
+
   std::size_t size = 0;
   std::vector<Piece> pieces{};
 };
-
-struct Landmark {
-  std::uint64_t landmark = 0;
-  Digest start{}; // As it was when last seen.
-
-  bool operator==(const Landmark&) const = default;
-  static auto fields(auto& self) { return std::tie(self.landmark, self.start); }
-};
-using Landmarks = std::vector<Landmark>; // Of one family, the latest first.
 
 // How a text compares with those before it. Places are indices of pieces.
 struct Likeness {

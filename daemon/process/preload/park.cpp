@@ -193,8 +193,8 @@ ssize_t read_text(void* cookie, char* buffer, std::size_t size) {
   }
   errno = error;
   const std::size_t end = next_stop() != nullptr ? next_stop()->offset : state.text.size();
-  const std::size_t count =
-      position < end ? state.text.copy(buffer, std::min(size, end - position), position) : 0;
+  const std::size_t count = std::min(size, end - std::min(end, position));
+  std::memcpy(buffer, state.text.data() + position, count);
   position += count;
   state.handed_out = std::max(state.handed_out, position);
   return static_cast<ssize_t>(count);
@@ -229,7 +229,7 @@ FILE* open_text() {
 // Any other file in the step's folder is the unit's own.
 void before_opening(const char* path, bool only_reads) {
   if (state.text_path == nullptr || path == nullptr ||
-      !std::string_view(path).starts_with(folder_prefix)) {
+      std::strncmp(path, folder_prefix.data(), folder_prefix.size()) != 0) {
     return;
   }
   if (!only_reads || std::strcmp(path, state.text_path) == 0) {

@@ -18,10 +18,14 @@ std::string_view tail_of(std::string_view id) {
   return id.substr(std::min(start, id.size()));
 }
 
-std::string tail_for(std::string_view symbol) {
+std::string hash_of(std::string_view text) {
   boost::crc_32_type crc;
-  crc.process_bytes(symbol.data(), symbol.size());
-  return symbol.size() <= tail_length ? std::string(symbol) : fmt::format("{:08x}", crc.checksum());
+  crc.process_bytes(text.data(), text.size());
+  return fmt::format("{:08x}", crc.checksum());
+}
+
+std::string tail_for(std::string_view symbol) {
+  return symbol.size() <= tail_length ? std::string(symbol) : hash_of(symbol);
 }
 
 } // namespace
@@ -31,7 +35,11 @@ std::string ModuleNaming::told_file() const {
 }
 
 std::string ModuleNaming::told_path() const {
-  const std::string name(file_name(told_file()));
+  return scope == Scope::any_unit ? told_file() : hashed_path();
+}
+
+std::string ModuleNaming::hashed_path() const {
+  const std::string name(file_name(source));
   return scope == Scope::object ? object.hex() + '/' + name : name;
 }
 
@@ -43,6 +51,10 @@ ToolCall ModuleNaming::applied_to(ToolCall front_end) const {
                                {"--frandom-seed", std::string(module_seed)});
   }
   return front_end;
+}
+
+std::string head_of_id(std::string_view path, std::string_view file) {
+  return fmt::format("{}_{}_{}_", hash_of(path), file.size(), replace_all(file, ".", "_"));
 }
 
 bool id_comes_from(std::string_view id, std::string_view symbol) {

@@ -16,25 +16,31 @@ namespace nvcc_lite {
 struct ModuleNaming {
   // Who else may be told the same.
   enum class Scope : std::uint8_t {
-    any_unit,  // All units, so that one parked process can serve them.
+    any_unit,  // All units, so that one parked process can serve them. HASH is then replaced.
     file_name, // The units of that name in any checkout, so that they can share cubins.
     object,    // No other object.
   };
 
   Scope scope = Scope::object;
   std::string source{};
-  Digest object{};     // Tells this object from every other.
-  bool seeded = false; // Whether a fixed seed is added.
+  Digest object{};           // Tells this object from every other.
+  bool seeded = false;       // Whether a fixed seed is added.
+  bool keeps_folder = false; // With `any_unit`: whether line markers still give the source's.
 
   std::string told_file() const;
   std::string told_path() const;
+  std::string hashed_path() const; // What HASH is of, in the end.
   ToolCall applied_to(ToolCall front_end) const;
 
-  static auto fields(auto& s) { return std::tie(s.scope, s.source, s.object, s.seeded); }
+  static auto fields(auto& s) {
+    return std::tie(s.scope, s.source, s.object, s.seeded, s.keeps_folder);
+  }
 };
 
 inline constexpr std::string_view module_seed = "1";
 
+// An id up to its TAIL, without the first underscore. `file` has only letters and a dot.
+std::string head_of_id(std::string_view path, std::string_view file);
 // Whether the id's tail comes from a symbol of that name.
 bool id_comes_from(std::string_view id, std::string_view symbol);
 // Whether it comes from no symbol at all.

@@ -37,7 +37,7 @@ std::optional<std::string> obstacle_in_device_text(const Text& device, const Tex
   if (device.evidence.sign) {
     return device.evidence.sign;
   }
-  if (device.evidence.outside_toolkit != host.evidence.outside_toolkit) {
+  if (device.evidence.users_tokens != host.evidence.users_tokens) {
     return "code that depends on the arch";
   }
   return std::nullopt;

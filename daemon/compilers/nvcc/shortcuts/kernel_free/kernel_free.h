@@ -5,7 +5,7 @@
 // rsqrt would be undefined. So it goes through cudafe++ and the host compiler, on this evidence:
 //
 //   1. No pass has a sign of device code outside the toolkit's headers.
-//   2. Outside those headers, every pass has the same tokens.
+//   2. Outside those and the compiler's own headers, every pass has the same tokens.
 //   3. cudafe++ is silent, when it is told to give the two warnings that it otherwise leaves to
 //      cicc. It is the same front end on the same code, so cicc would be silent too.
 #pragma once

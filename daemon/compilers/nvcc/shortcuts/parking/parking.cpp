@@ -6,6 +6,39 @@
 namespace nvcc_lite {
 namespace {
 
+// cicc records the folder of each file in a line table, so there the name keeps its folder.
+std::string stand_in_name(const std::string& source, bool keeps_folder) {
+  return std::string(keeps_folder ? folder_of(source) : "").append(nameless_source);
+}
+
+// Neither a line marker nor a line table would escape it.
+bool is_plain_name(std::string_view path) {
+  return std::ranges::all_of(path,
+                             [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
+Result<bool> gets_its_name_back(SelfChecks& checks) {
+  const ModuleNaming naming{.scope = ModuleNaming::Scope::any_unit, .source = "sample.cu"};
+  const auto step_for = [&](std::string_view text, const std::string& path) {
+    Step step = checks.sample_cudafe_step(text);
+    ToolCall call{.arguments = text_of(step.arguments)};
+    call.set("--orig_src_file_name", naming.told_file());
+    call.set("--orig_src_path_name", path);
+    step.arguments = keyed(call.arguments);
+    return step;
+  };
+  const std::string text = std::string(sample_unit) + "static int unused = 1;\n";
+  TRY_LET(named, checks.run(step_for(text, naming.hashed_path())));
+  TRY_LET(nameless,
+          with_own_name(checks.run(step_for(delay_markers(text, std::string(nameless_source)),
+                                            naming.told_path())),
+                        naming, checks.scratch()));
+  return named.diagnostics == nameless.diagnostics &&
+         std::ranges::all_of(named.outputs, [&](const auto& output) {
+           return output.second.read() == nameless.output(output.first).read();
+         });
+}
+
 bool resumes_alike(const Result<StepResult>& fresh, const Result<StepResult>& resumed) {
   return fresh && resumed && resumed->resumed && fresh->diagnostics == resumed->diagnostics &&
          std::ranges::all_of(fresh->outputs, [&](const auto& output) {
@@ -38,41 +71,76 @@ bool parking_works(const Unit& unit, SelfChecks& checks) {
     if (!cicc_resumes || !unit.plan.host) {
       return cicc_resumes;
     }
-    return trial(checks, std::bind_front(&SelfChecks::sample_cudafe_step, &checks),
-                 step_file::host_text);
+    TRY_LET(cudafe_resumes, trial(checks, std::bind_front(&SelfChecks::sample_cudafe_step, &checks),
+                                  step_file::host_text));
+    return cudafe_resumes ? gets_its_name_back(checks) : false;
   });
+}
+
+bool can_go_nameless(const Plan& plan, const Text& text) {
+  // Debug information and IR hold the name in forms of their own.
+  if (!plan.host || plan.writes_ir() || plan.has_front_end_flag({"--debug_mode"})) {
+    return false;
+  }
+  const TextSummary& summary = text.summary;
+  if (summary.reads_positions || summary.needs_source_name || summary.files.empty() ||
+      summary.files[0].name != plan.source || !is_plain_name(plan.source)) {
+    return false;
+  }
+  // The front end gives some warnings only in the source, which it knows by name. It might know
+  // another spelling too.
+  const auto is_namesake = [&](const TextFile& file) {
+    return file_name(file.name) == file_name(plan.source);
+  };
+  return std::ranges::count_if(summary.files, is_namesake) == 1;
 }
 
 void make_resumable(Step& front_end, const std::string& text, const Unit& unit,
                     const ModuleNaming& naming, ScratchFolder& scratch) {
   front_end.resumable = {text, find_seams, unit.call.settings.always_park};
   if (naming.scope != ModuleNaming::Scope::any_unit) {
-    return; // It can share a start with its own earlier versions, which have the same markers.
+    return;
   }
+  front_end.inputs["the source"] = {"its name", Digest::of(naming.hashed_path())};
   Input& input = front_end.inputs.at(text);
-  input.view += " with delayed markers";
-  input.contents = [whole = std::move(input.contents), &scratch]() -> Result<Blob> {
+  input.contents = [whole = std::move(input.contents), &scratch,
+                    name = stand_in_name(naming.source, naming.keeps_folder)]() -> Result<Blob> {
     TRY_LET(blob, whole());
-    return scratch.new_blob(delay_markers(blob.map().text()));
+    return scratch.new_blob(delay_markers(blob.map().text(), name));
   };
 }
 
-std::string generated_code_for_unit(std::string_view generated, const ModuleNaming& naming) {
-  const std::string first_marker = "# 1 " + marker_literal(neutral_source) + '\n';
-  return replace_all(generated, first_marker, "# 1 " + marker_literal(naming.source) + '\n');
-}
-
-Result<StepResult> result_for_unit(Result<StepResult> front_end, const ModuleNaming& naming) {
-  if (front_end || !front_end.failure().rejection) {
+Result<StepResult> with_own_name(Result<StepResult> front_end, const ModuleNaming& naming,
+                                 ScratchFolder& scratch) {
+  if (naming.scope != ModuleNaming::Scope::any_unit) {
     return front_end;
   }
-  const auto summary = [](const std::string& file) {
-    return " detected in the compilation of \"" + file + "\".\n";
-  };
-  Failure failure = front_end.failure();
-  std::string& said = failure.rejection->diagnostics.err;
-  said = replace_all(said, summary(naming.told_file()), summary(naming.source));
-  return failure;
+  const std::string stand_in = stand_in_name(naming.source, naming.keeps_folder);
+  if (!front_end) {
+    Failure failure = front_end.failure();
+    if (failure.rejection) {
+      const auto summary = [](const std::string& file) {
+        return " in the compilation of \"" + file + "\".\n";
+      };
+      std::string& said = failure.rejection->diagnostics.err;
+      said = replace_all(said, summary(naming.told_file()), summary(stand_in));
+      said = replace_all(said, stand_in, naming.source);
+    }
+    return failure;
+  }
+  Diagnostics& said = front_end->diagnostics;
+  said = {replace_all(said.out, stand_in, naming.source),
+          replace_all(said.err, stand_in, naming.source)};
+  const bool made_id = front_end->outputs.contains(step_file::module_id);
+  for (auto& [name, blob] : front_end->outputs) {
+    std::string text = replace_all(blob.map().text(), stand_in, naming.source);
+    if (made_id) {
+      text = replace_all(text, head_of_id(naming.told_path(), naming.told_file()),
+                         head_of_id(naming.hashed_path(), naming.told_file()));
+    }
+    blob = scratch.new_blob(text);
+  }
+  return front_end;
 }
 
 } // namespace nvcc_lite

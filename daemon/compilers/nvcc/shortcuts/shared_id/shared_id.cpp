@@ -6,7 +6,7 @@ namespace nvcc_lite {
 
 using Scope = ModuleNaming::Scope;
 
-Scope widest_scope(const Unit& unit, bool parks) {
+Scope widest_scope(const Unit& unit, bool may_be_nameless) {
   const Plan& plan = unit.plan;
   if (!unit.call.settings.takes(Shortcut::shared_id)) {
     return Scope::object;
@@ -15,12 +15,7 @@ Scope widest_scope(const Unit& unit, bool parks) {
   if (plan.host ? has_flag(plan.host->compile.flags, {"-flto"}) : plan.is_device_linked()) {
     return Scope::object;
   }
-  // Debug information and IR record the name that the front end is told.
-  const bool records_name = plan.writes_ir() || plan.has_front_end_flag({"--debug_mode"});
-  if (!parks || !plan.host || plan.is_device_linked() || records_name) {
-    return Scope::file_name;
-  }
-  return Scope::any_unit;
+  return may_be_nameless ? Scope::any_unit : Scope::file_name;
 }
 
 bool id_is_surely_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id) {
@@ -40,8 +35,8 @@ bool id_is_safe_in(std::string_view object, const ModuleNaming& naming, std::str
                              id_comes_from(id, symbol.name);
   }
   // Another object with this file name and this id would define that symbol too, and fail to link
-  // under nvcc as well. Among all the units of a program, 32 bits of hash are too few to trust.
-  return !is_visible || (naming.scope == Scope::file_name && comes_from_own_symbol);
+  // under nvcc as well.
+  return !is_visible || comes_from_own_symbol;
 }
 
 } // namespace nvcc_lite

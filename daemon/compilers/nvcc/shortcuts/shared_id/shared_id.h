@@ -4,9 +4,9 @@
 // So two checkouts could share no cubin. But the id has only one job, which is to keep the private
 // names of two objects apart in a link. Where those names stay local symbols, any id will do.
 //
-// A build first tries the widest scope, and then looks at the object. If the id shows in a visible
-// symbol, as `__fatbinwrap_ID` does under -rdc, the scope narrows until no other object can have
-// it.
+// A build first tries an id that follows from the file's name, and then looks at the object. The id
+// may show in a visible symbol, as `__fatbinwrap_ID` does under -rdc. Unless it then comes from a
+// symbol that no other object may define, the unit is built again with an id of its own.
 #pragma once
 
 #include "compilers/nvcc/plan/module_id.h"
@@ -14,7 +14,7 @@
 
 namespace nvcc_lite {
 
-ModuleNaming::Scope widest_scope(const Unit& unit, bool parks);
+ModuleNaming::Scope widest_scope(const Unit& unit, bool may_be_nameless);
 
 // Whether the id can be ruled out before there is an object.
 bool id_is_surely_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id);

@@ -1,0 +1,63 @@
+// Where a tool is parked, given the texts before. No process runs.
+#include "compilers/shared/layouts.h"
+#include "engine/parking/starts.h"
+
+#include <gtest/gtest.h>
+
+namespace nvcc_lite {
+namespace {
+
+// Each word is a file with half a megabyte of text. A digit after its letter is its version.
+SeamedText text_of(std::string_view files) {
+  std::string text;
+  for (const std::string& file : split(files)) {
+    text += "# 1 \"" + file.substr(0, 1) + "\"\n" + file + std::string(500'000, ';') + "\nlast;\n";
+  }
+  return SeamedText::of({}, text, find_seams(text));
+}
+
+class Starts : public ::testing::Test {
+protected:
+  // The files before which copies are parked. "*" marks one that is for other units too.
+  std::string stops_for(std::string_view unit, std::string_view files, std::size_t resumed_at = 0) {
+    const SeamedText text = text_of(files);
+    likeness = seen.compare(text, Digest::of(unit));
+    Words stops;
+    for (const WantedStop& stop : choose_stops(text, likeness, landmarks, resumed_at)) {
+      stops.push_back(text.pieces[stop.piece].next_file + (stop.is_for_others ? "*" : ""));
+    }
+    landmarks = updated(landmarks, text, likeness);
+    return join(stops, " ");
+  }
+
+  SeenStarts seen;
+  Landmarks landmarks;
+  Likeness likeness;
+};
+
+TEST_F(Starts, ACopyIsParkedOnlyWhereAnotherTextHasBeenTheSame) {
+  EXPECT_EQ(stops_for("x", "s c x"), "");
+  EXPECT_EQ(stops_for("y", "s c h y"), "h*");
+  EXPECT_EQ(stops_for("z", "s c z", text_of("s c z").pieces[1].end), "");
+  EXPECT_EQ(stops_for("y", "s c h y2", text_of("s c z").pieces[1].end), "y");
+  EXPECT_EQ(stops_for("w", "w s c"), "");
+}
+
+TEST_F(Starts, ALandmarkServesAFreshDaemonOnlyIfTheTextBeforeItHasChanged) {
+  stops_for("x", "s c x");
+  stops_for("y", "s c y");
+  seen = {};
+  EXPECT_EQ(stops_for("x", "s c x2"), "");
+  seen = {};
+  EXPECT_EQ(stops_for("x", "s c2 x"), "x*");
+}
+
+TEST_F(Starts, SharedHeadersAfterAnIncludeOfItsOwnAreCounted) {
+  stops_for("x", "s c d x");
+  stops_for("y", "s o c d y");
+  EXPECT_EQ(likeness.as_other, 0U);
+  EXPECT_NEAR(likeness.bytes_shared_later, 1'000'000, 100);
+}
+
+} // namespace
+} // namespace nvcc_lite
