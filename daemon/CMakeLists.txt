@@ -60,9 +60,8 @@ lite_layer(compilers/shared USES engine/results source)
 lite_layer(compilers/host USES compilers/shared)
 lite_layer(compilers/nvcc/args USES compilers/host)
 lite_layer(compilers/nvcc/plan USES compilers/nvcc/args PRIVATE ${CMAKE_DL_LIBS})
-lite_layer(compilers/nvcc/images USES compilers/shared)
-lite_layer(compilers/nvcc/verify USES compilers/nvcc/plan compilers/nvcc/images
-  PRIVATE PkgConfig::lz4 PkgConfig::zstd)
+lite_layer(compilers/nvcc/images USES compilers/shared PRIVATE PkgConfig::lz4 PkgConfig::zstd)
+lite_layer(compilers/nvcc/verify USES compilers/nvcc/plan compilers/nvcc/images)
 lite_layer(compilers/nvcc USES compilers/nvcc/verify engine/graph WITH compilers/nvcc/shortcuts/*/*.cpp)
 lite_layer(compilers USES compilers/nvcc)
 

@@ -2,48 +2,12 @@
 
 #include "base/key.h"
 #include "common/util/codec.h"
-#include "compilers/shared/elf.h"
+#include "compilers/nvcc/images/fatbin.h"
 
-#include <lz4.h>
-#include <zstd.h>
-
-#include <array>
-#include <cstring>
+#include <algorithm>
 
 namespace nvcc_lite {
 namespace {
-
-//   fatbin := 16 bytes { ImageHeader, more of the header, payload }
-struct ImageHeader {
-  static constexpr std::uint64_t lz4 = 0x2000;
-  static constexpr std::uint64_t zstd = 0x8000;
-
-  std::uint32_t kind;
-  std::uint32_t header_size;
-  std::uint64_t payload_size;
-  std::uint32_t packed_size;
-  std::array<std::uint32_t, 2> unused;
-  std::uint32_t arch;
-  std::uint64_t name;
-  std::uint64_t flags;
-  std::uint64_t reserved;
-  std::uint64_t unpacked_size;
-};
-
-std::string unpack(const ImageHeader& header, std::string_view payload) {
-  if ((header.flags & (ImageHeader::lz4 | ImageHeader::zstd)) == 0) {
-    return std::string(payload);
-  }
-  payload = payload.substr(0, header.packed_size);
-  std::string bytes(std::min<std::uint64_t>(header.unpacked_size, INT32_MAX), '\0');
-  const std::size_t size =
-      (header.flags & ImageHeader::zstd) != 0
-          ? ZSTD_decompress(bytes.data(), bytes.size(), payload.data(), payload.size())
-          : LZ4_decompress_safe(payload.data(), bytes.data(), static_cast<int>(payload.size()),
-                                static_cast<int>(bytes.size()));
-  // LTO's IR is packed in a way of its own, and has no names that could differ.
-  return size <= bytes.size() ? bytes : std::string(payload);
-}
 
 Digest digest_of_image(std::string_view image) {
   if (!ElfObject::recognizes(image)) {
@@ -62,29 +26,16 @@ Digest digest_of_image(std::string_view image) {
   return key.digest();
 }
 
-template <typename Visit>
-void for_each_image(std::string_view fatbin, Visit visit) {
-  ImageHeader header{};
-  for (std::size_t at = 16; at + sizeof header <= fatbin.size();
-       at += header.header_size + header.payload_size) {
-    std::memcpy(&header, &fatbin[at], sizeof header);
-    if (header.header_size < sizeof header || header.payload_size > fatbin.size() ||
-        header.header_size > fatbin.size() - at) {
-      throw FormatError("a fatbin is not of the known format");
-    }
-    visit(header, unpack(header, fatbin.substr(at + header.header_size, header.payload_size)));
-  }
-}
-
 std::vector<Digest> digests_of_images(std::string_view fatbin) {
   std::vector<Digest> digests;
-  for_each_image(fatbin, [&](const ImageHeader& header, const std::string& image) {
+  for (const PackedImage& image : images_in(fatbin)) {
+    const ImageHeader& header = image.header;
     digests.push_back(
         Key("image")
             .add("kind", encode(header.kind) + encode(header.arch) + encode(header.flags))
-            .add("contents", digest_of_image(image))
+            .add("contents", digest_of_image(image.unpack()))
             .digest());
-  });
+  }
   return digests;
 }
 
@@ -125,11 +76,8 @@ Difference compare_fatbins(std::string_view ours, std::string_view plain, bool i
 }
 
 bool holds_device_code(std::string_view fatbin) {
-  bool found = false;
-  for_each_image(fatbin, [&](const ImageHeader&, const std::string& image) {
-    found |= !is_empty_image(image);
-  });
-  return found;
+  return std::ranges::any_of(
+      images_in(fatbin), [](const PackedImage& image) { return !is_empty_image(image.unpack()); });
 }
 
 } // namespace nvcc_lite
