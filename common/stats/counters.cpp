@@ -54,6 +54,9 @@ void Counters::add(const CompileRecord& record) {
     return;
   }
   add(counter_name("route", record.route));
+  if (record.whole_only) {
+    add(counter_name("whole_only", *record.whole_only));
+  }
   add("saved_ms", std::llround(record.saved_seconds * 1000));
   if (!record.trimmed.empty()) {
     add("trimmed_units");

@@ -4,7 +4,8 @@
 //
 //   calls.OUTCOME            bypass.REASON           route.ROUTE          trimmed_units
 //   step.NAME.hits|misses    arch.ARCH.hits|misses   fingerprint_reuses   saved_ms
-//   resumed_steps, the names of `Event`, and zeroed_at (seconds since the epoch)
+//   resumed_steps            whole_only.REASON
+//   the names of `Event`, and zeroed_at (seconds since the epoch)
 #pragma once
 
 #include "common/stats/record.h"

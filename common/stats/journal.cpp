@@ -45,6 +45,13 @@ void visit_kernel(Kernel& kernel, Visit visit) {
   visit("changed", kernel.changed);
 }
 
+template <typename Counts, typename Visit>
+void visit_kernel_counts(Counts& counts, Visit visit) {
+  visit("all", counts.all);
+  visit("changed", counts.changed);
+  visit("compared", counts.compared);
+}
+
 template <typename End, typename Visit>
 void visit_early_end(End& end, Visit visit) {
   visit("include", end.include);
@@ -72,6 +79,7 @@ void visit_call(Call& record, Visit visit) {
   visit("not_sent", record.not_sent);
   visit("command", record.command);
   visit("folder", record.folder);
+  visit("untrimmed", record.untrimmed);
 }
 
 struct FieldWriter {
@@ -112,6 +120,12 @@ json to_object(const CompileRecord& record) {
   for (const KernelRecord& kernel : record.kernels) {
     visit_kernel(kernel, FieldWriter{object["kernels"].emplace_back()});
   }
+  if (record.kernel_counts.all != 0) {
+    visit_kernel_counts(record.kernel_counts, FieldWriter{object["kernel_counts"]});
+  }
+  if (record.whole_only) {
+    object["whole_only"] = name_of(*record.whole_only);
+  }
   if (record.early_end) {
     visit_early_end(*record.early_end, FieldWriter{object["early_end"]});
   }
@@ -130,6 +144,10 @@ CompileRecord to_record(const json& object) {
   for (const json& kernel : object.value("kernels", json::array())) {
     visit_kernel(record.kernels.emplace_back(), FieldReader{kernel});
   }
+  if (const auto counts = object.find("kernel_counts"); counts != object.end()) {
+    visit_kernel_counts(record.kernel_counts, FieldReader{*counts});
+  }
+  record.whole_only = from_name<Bypass>(object.value("whole_only", ""));
   if (const auto end = object.find("early_end"); end != object.end()) {
     visit_early_end(record.early_end.emplace(), FieldReader{*end});
   }

@@ -91,6 +91,13 @@ struct KernelRecord {
   bool changed = false;     // Whether its machine code differs from the unit's last compile.
 };
 
+// Of all the unit's cubins: a kernel counts once for each arch.
+struct KernelCounts {
+  unsigned all = 0;
+  unsigned changed = 0;
+  bool compared = false; // Whether an earlier compile's kernels were on record.
+};
+
 // An include of the unit's own that comes before headers which other units read too. Parked
 // processes cannot serve those headers, since the texts no longer start alike.
 struct EarlyEnd {
@@ -106,7 +113,7 @@ struct CompileRecord {
   std::string output{};
   Outcome outcome = Outcome::miss;
   std::optional<Bypass> bypass{};
-  std::string detail{}; // Of the bypass: the flag or step that caused it.
+  std::string detail{}; // The flag or step behind `bypass` or `whole_only`.
   Route route = Route::full;
   std::string route_reason{}; // What keeps a CUDA unit off the host route, with file and line.
   Words causes{};             // Why the whole result was not cached.
@@ -116,12 +123,15 @@ struct CompileRecord {
   bool verified = false;
   bool device_linked = false;          // Relocatable or LTO code.
   std::string strategy{};              // How a CUDA unit was built, after any retreat.
-  std::vector<KernelRecord> kernels{}; // Of the cubins that were assembled in this call.
+  std::vector<KernelRecord> kernels{}; // Some of the changed ones, and the largest.
   std::optional<EarlyEnd> early_end{};
   std::vector<StepRecord> steps{};
   Words not_sent{}; // Why steps ran here in spite of remote execution.
   Words command{};  // These two only for a bypass.
   std::string folder{};
+  KernelCounts kernel_counts{};
+  std::optional<Bypass> whole_only{}; // Why the call has no steps, and is cached as a whole.
+  std::string untrimmed{};            // Why the archs setting had no effect, and the way out.
 };
 
 } // namespace nvcc_lite

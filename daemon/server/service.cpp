@@ -1,5 +1,6 @@
 #include "server/service.h"
 
+#include "common/stats/notices.h"
 #include "common/util/cache_layout.h"
 #include "common/util/programs.h"
 #include "compilers/compile.h"
@@ -111,6 +112,9 @@ void Service::note(CompileRecord record, const Invocation& call, const Caller& c
     bypasses_->forget(parse_number<pid_t>(wrapper).value_or(0));
   }
   bypasses_->note_ended();
+  if (!record.untrimmed.empty()) {
+    Notices(call.settings).keep("a unit was not trimmed: " + record.untrimmed);
+  }
   if (record.bypass) {
     record.command = call.arguments;
     record.folder = call.folder;

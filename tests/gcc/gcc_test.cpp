@@ -107,7 +107,8 @@ TEST_P(HostCompiler, AWarningQuotesTheFileThatALineDirectiveNames) {
   for (const char* text : {"the first rule of the grammar\n", "another rule of the grammar\n"}) {
     box.write("unit.y", text);
     EXPECT_NE(outcome("-Wall"), Outcome::hit);
-    EXPECT_THAT(box.last().causes, ::testing::ElementsAre(::testing::StartsWith("unit.y ")));
+    EXPECT_THAT(box.last().causes,
+                ::testing::ElementsAre(::testing::StartsWith(box.path("unit.y "))));
   }
 }
 

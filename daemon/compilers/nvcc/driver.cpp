@@ -1,7 +1,9 @@
 #include "compilers/nvcc/driver.h"
 
+#include "common/stats/notices.h"
 #include "compilers/nvcc/args/other_ways.h"
 #include "compilers/nvcc/build.h"
+#include "compilers/nvcc/kernel_changes.h"
 #include "compilers/nvcc/plan/planner.h"
 #include "compilers/nvcc/plan/trimming.h"
 #include "compilers/nvcc/product.h"
@@ -68,6 +70,9 @@ public:
     if (built) {
       built->product.dependencies = dependencies_of(unit.plan, texts, lists_system_headers());
       note_archs(full, built->product.makeup);
+      if (call_.settings.stats) {
+        note_kernels(built->product.bytes, built->product.makeup, use_.cache, trace_);
+      }
       return std::move(built);
     }
     // With threads, nvcc goes on with the other steps after one has failed, and has a status of its
@@ -90,6 +95,7 @@ public:
 
   Status deliver(Product product, Reply& reply) const override {
     TRY(add_depfile(reply, files(), product.dependencies, DepfileStyle::nvcc));
+    reply.err.insert(0, notice_of_retired_archs());
     reply.files.push_back({command().outputs.file, std::move(product.bytes)});
     return Done();
   }
@@ -113,7 +119,7 @@ public:
   Reply way_out() const override {
     Reply reply = Driver::way_out();
     if (planner_ && !planner_->dropped().empty()) {
-      reply.err = planner_->notice();
+      reply.err = notice_of_retired_archs();
       reply.arguments = {call_.arguments[0]};
       append(reply.arguments, command().arguments_without({}));
     }
@@ -124,6 +130,46 @@ private:
   const NvccCommand& command() const { return planner_->command(); }
   UnitFiles files() const { return {command().source, command().outputs}; }
   bool lists_system_headers() const { return !command().names({"-MMD"}); }
+
+  // Returns what to print. Anything but a terminal may be a script that takes output for failure.
+  std::string notice_of_retired_archs() const {
+    if (planner_->dropped().empty()) {
+      return "";
+    }
+    const std::string text = planner_->notice();
+    const Notices notices(call_.settings);
+    if (!call_.surroundings.terminal) {
+      notices.keep(text);
+      return "";
+    }
+    return notices.is_first_to_say(text) ? "nvcc-lite: " + text + '\n' : "";
+  }
+
+  // Empty if the setting had its effect, which may be that every image is needed.
+  std::string why_untrimmed(const Plan& full) const {
+    if (!call_.settings.archs.trims() || unit_->plan.images.size() < full.images.size() ||
+        full.images.empty()) {
+      return "";
+    }
+    if (targets_.gpus.empty() && !targets_.oldest) {
+      return "archs is auto, but no GPU was found; name the GPUs, as in --archs=86";
+    }
+    if (full.is_device_linked()) {
+      return archs_of(full).size() == 1
+                 ? ""
+                 : "a device link needs relocatable and LTO code for every arch; shorten the "
+                   "build's own list of archs";
+    }
+    const auto fits_a_target = [&](const Image& image) {
+      return std::ranges::any_of(targets_.gpus,
+                                 [&](const Arch& gpu) { return runs_on(image, gpu.number); });
+    };
+    if (targets_.oldest || std::ranges::any_of(full.images, fits_a_target)) {
+      return "";
+    }
+    return "archs is " + targets_.text() + ", where none of the images for " +
+           join(archs_of(full), ", ") + " runs; change archs, or the build's own list";
+  }
 
   Result<Unit> describe_unit(const Plan& full, const KeyedCommand& keyed) {
     TRY_LET(toolkit, find_toolkit(prober_, full));
@@ -142,6 +188,7 @@ private:
       return;
     }
     makeup.archs = archs_of(unit_->plan);
+    makeup.untrimmed = why_untrimmed(full);
     makeup.trimmed = planner_->dropped();
     std::ranges::copy_if(archs_of(full), std::back_inserter(makeup.trimmed),
                          [&](const auto& arch) { return !has(makeup.archs, arch); });

@@ -42,6 +42,7 @@ public:
         return Failure{Bypass::special_output, word};
       }
     }
+    trace_.add(event::WholeOnly{why_.reason, why_.detail});
     return UnitFiles{whole_.unit.source, {whole_.unit.output}};
   }
 
@@ -63,7 +64,6 @@ public:
   }
 
   Result<Built> build(const ResultCache& /*results*/) override {
-    trace_.add(event::Missed{"only the whole result is cached, because of " + why_.detail});
     TRY_LET(result, run());
     TRY(check_no_device_is_written(call_, result.accesses));
     has_run_ = true;
@@ -94,6 +94,11 @@ public:
   std::optional<PlainRun> plain_run(const Product& /*ours*/) override { return std::nullopt; }
 
   Status deliver(Product product, Reply& reply) const override {
+    // Not stored with the result, which callers with any archs setting share.
+    if (call_.settings.archs.trims() && identify(call_.arguments[0]) == CompilerKind::nvcc) {
+      trace_.add(
+          Makeup{.untrimmed = "archs has no effect on a call that is cached only as a whole"});
+    }
     Written written = has_run_ ? Written() : decode<Written>(product.bytes);
     TRY(check_replaceable(call_, whole_, written));
     reply.files = std::move(written.files);

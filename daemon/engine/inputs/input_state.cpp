@@ -1,5 +1,6 @@
 #include "engine/inputs/input_state.h"
 
+#include "common/stats/wording.h"
 #include "common/util/paths.h"
 #include "common/util/programs.h"
 
@@ -163,12 +164,22 @@ Words differences_from(const InputState& state, const Place& place, FileTable& f
   Observer observer(place, files);
   Words causes;
   std::set<std::string> named;
+  // Units reach one header as "../a.h" and as "/src/app/../a.h". Through a link, ".." may lead
+  // somewhere else than it seems to.
+  const auto name_of = [&](const std::string& spelled) {
+    const std::string plain = normal_path(place.folder, spelled);
+    const auto real = real_path(absolute_in(place.folder, spelled));
+    return real && real != real_path(plain) ? *real : plain;
+  };
 
   for (const InputState::Fact& fact : state.facts) {
     const Observer::Sight sight = observer.look(fact.location, fact.looks);
-    const std::string path = place.roots.resolve(fact.location);
-    if (sight.digest != fact.seen && named.insert(absolute_in(place.folder, path)).second) {
-      causes.push_back(path + (sight.access.found_nothing() ? " is gone" : " changed"));
+    if (sight.digest == fact.seen) {
+      continue;
+    }
+    const std::string path = name_of(place.roots.resolve(fact.location));
+    if (named.insert(path).second) {
+      causes.push_back(sight.access.found_nothing() ? path + " is gone" : file_changed(path));
     }
   }
   for (const PathLookup& lookup : state.lookups) {
@@ -178,7 +189,7 @@ Words differences_from(const InputState& state, const Place& place, FileTable& f
     }
   }
   if (const auto appeared = first_appearance(state, place, observer)) {
-    causes.push_back(*appeared + " appeared");
+    causes.push_back(name_of(*appeared) + " appeared");
   }
   return causes;
 }

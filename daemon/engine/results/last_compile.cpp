@@ -1,5 +1,6 @@
 #include "engine/results/last_compile.h"
 
+#include "common/stats/wording.h"
 #include "engine/inputs/input_state.h"
 
 #include <fmt/core.h>
@@ -7,7 +8,12 @@
 namespace nvcc_lite {
 namespace {
 
-constexpr std::size_t max_causes = 6;
+// `report` ranks the headers by these.
+constexpr std::size_t max_causes = 16;
+
+constexpr std::string_view other_paths =
+    "its stored result holds other paths, as through __FILE__, -g or -lineinfo; set base_dir to "
+    "share it between checkouts";
 
 Digest address_of_step_keys(const Digest& state) {
   return Key("step keys").add("state", state).digest();
@@ -33,12 +39,23 @@ Words changed_fields(const LastCompile& last, const std::vector<KeyField>& now,
                          [&](const KeyField& field) { return !has(those, field); });
     return fields;
   };
+  // The two kinds of key spell the same flags in different ways.
+  const auto is_whole = [](const std::vector<KeyField>& key) {
+    return std::ranges::find(key, "cached", &KeyField::label) != key.end();
+  };
+  if (is_whole(before) != is_whole(now)) {
+    return {is_whole(now)
+                ? "its last compile was cached by steps, and so had other flags or tools"
+                : "its last compile was cached as a whole, and so had other flags or tools"};
+  }
   Words causes;
   std::vector<KeyField> removed = only_in(before, now);
   for (const KeyField& added : only_in(now, before)) {
     const auto old = std::ranges::find(removed, added.label, &KeyField::label);
     if (old == removed.end()) {
       causes.push_back(fmt::format("{} {} was added", added.label, as_given(added, roots)));
+    } else if (added.label == "the source's hash") {
+      removed.erase(old); // The source is among the changed files.
     } else {
       causes.push_back(fmt::format("{} changed from {} to {}", added.label,
                                    as_given(*old, last.roots), as_given(added, roots)));
@@ -48,19 +65,30 @@ Words changed_fields(const LastCompile& last, const std::vector<KeyField>& now,
   for (const KeyField& field : removed) {
     causes.push_back(fmt::format("{} {} was removed", field.label, as_given(field, last.roots)));
   }
-  if (causes.empty() && before != now) {
+  if (before != now && std::ranges::is_permutation(before, now)) {
     causes.emplace_back("the order of the flags changed");
   }
   return causes;
 }
 
-Words changed_files(const CacheUse& use, const LastCompile& last) {
+Words changed_files(const CacheUse& use, const InputState& state, const Words& folders) {
   Roots roots;
-  for (const std::string& root : last.roots) {
+  for (const std::string& root : folders) {
     roots.add_folder(root);
   }
-  const auto state = use.cache.get<InputState>(last.state, Reach::local).value_or(InputState());
   return differences_from(state, {roots, use.call.folder, use.call.environment}, use.files);
+}
+
+// The unit is new here, but another checkout or output may have had the same command.
+Words causes_of_first_miss(const CacheUse& use, const Words& roots,
+                           const std::vector<Digest>& states) {
+  const auto is_only_elsewhere = [&](const Digest& id) {
+    const auto state = use.cache.get<InputState>(id, Reach::local);
+    return state && (!state->pins.empty() || state->folder) &&
+           changed_files(use, *state, roots).empty();
+  };
+  return {
+      std::string(std::ranges::any_of(states, is_only_elsewhere) ? other_paths : first_compile)};
 }
 
 } // namespace
@@ -70,18 +98,24 @@ Digest LastCompile::address(const UnitNames& unit) {
 }
 
 Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vector<KeyField>& key,
-                     const Words& roots, bool inputs_known) {
+                     const Words& roots, const std::vector<Digest>& states, bool inputs_known) {
   const Settings& settings = use.call.settings;
   if (settings.recache || !settings.direct_mode) {
     return {settings.recache ? "recache is on" : "direct_mode is off"};
   }
   const auto last = use.cache.get<LastCompile>(LastCompile::address(unit), Reach::local);
+  if (!last && inputs_known) {
+    return {
+        "its stored result is for other archs or short cuts, or holds other paths, which base_dir "
+        "makes the same in every checkout"};
+  }
   if (!last) {
-    return {inputs_known ? "its stored result is for other paths or archs"
-                         : "no earlier compile of this unit is on record"};
+    return causes_of_first_miss(use, roots, states);
   }
   Words causes = changed_fields(*last, key, roots);
-  append(causes, changed_files(use, *last));
+  if (const auto state = use.cache.get<InputState>(last->state, Reach::local)) {
+    append(causes, changed_files(use, *state, last->roots));
+  }
   if (causes.empty()) {
     causes.emplace_back(
         "its stored result was evicted, or is for other paths, file times or another terminal");

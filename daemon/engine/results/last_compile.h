@@ -16,9 +16,10 @@ struct LastCompile {
   static auto fields(auto& self) { return std::tie(self.key, self.state, self.roots); }
 };
 
-// `inputs_known` tells that some stored state matched, and only its result was lacking.
+// `states` are those stored for this command, the newest first. `inputs_known` tells that one of
+// them matched, and only its result was lacking.
 Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vector<KeyField>& key,
-                     const Words& roots, bool inputs_known);
+                     const Words& roots, const std::vector<Digest>& states, bool inputs_known);
 
 void note_step_keys(const Cache& cache, const Digest& state, const std::vector<NamedKey>& keys);
 // The command's key, and those of the steps if they ran through this cache folder.

@@ -98,10 +98,10 @@ std::optional<Product> ResultCache::find() {
   const Settings& settings = use_.call.settings;
   std::optional<Product> product =
       settings.recache || !settings.direct_mode ? std::nullopt : look_up();
-  for (std::string& cause : product
-                                ? Words()
-                                : causes_of_miss(use_, unit_, key_fields(),
-                                                 command().roots.spellings(), !matches_.empty())) {
+  for (std::string& cause :
+       product ? Words()
+               : causes_of_miss(use_, unit_, key_fields(), command().roots.spellings(), tried_,
+                                !matches_.empty())) {
     trace_.add(event::Missed{std::move(cause)});
   }
   return product;

@@ -12,10 +12,11 @@ struct Folder {
   }
   void operator()(const Makeup& makeup) const {
     std::tie(record.route, record.route_reason, record.archs, record.trimmed, record.device_linked,
-             record.strategy) = Makeup::fields(makeup);
+             record.strategy, record.untrimmed) = Makeup::fields(makeup);
   }
   void operator()(const StepRecord& step) const { record.steps.push_back(step); }
   void operator()(const KernelRecord& kernel) const { record.kernels.push_back(kernel); }
+  void operator()(const KernelCounts& counts) const { record.kernel_counts = counts; }
   void operator()(const EarlyEnd& end) const {
     if (!record.early_end) {
       record.early_end = end;
@@ -27,6 +28,7 @@ struct Folder {
   void operator()(const Failure& failure) const {
     record.outcome = Outcome::bypass;
     record.bypass = failure.reason;
+    record.whole_only.reset();
     record.detail = failure.detail;
   }
   void operator()(const event::Missed& missed) const { append_new(record.causes, missed.cause); }
@@ -36,6 +38,11 @@ struct Folder {
   }
   void operator()(const event::NotSent& kept) const { append_new(record.not_sent, kept.why); }
   void operator()(const event::Verified&) const { record.verified = true; }
+  void operator()(const event::WholeOnly& whole) const {
+    record.whole_only = whole.reason;
+    record.detail = whole.detail;
+    record.causes.clear(); // They compared a key of the way by steps with that of a whole call.
+  }
 };
 
 void judge_by_steps(CompileRecord& record) {

@@ -23,9 +23,11 @@ struct Makeup {
   Words trimmed{};
   bool device_linked = false;
   std::string strategy{};
+  std::string untrimmed{};
 
   static auto fields(auto& s) {
-    return std::tie(s.route, s.route_reason, s.archs, s.trimmed, s.device_linked, s.strategy);
+    return std::tie(s.route, s.route_reason, s.archs, s.trimmed, s.device_linked, s.strategy,
+                    s.untrimmed);
   }
 };
 
@@ -48,13 +50,19 @@ struct NotSent {
   std::string why;
 };
 struct Verified {};
+// The call starts anew, to be cached as a whole.
+struct WholeOnly {
+  Bypass reason;
+  std::string detail;
+};
 
 } // namespace event
 
 class Trace {
 public:
-  using Entry = std::variant<UnitNames, Makeup, StepRecord, KernelRecord, EarlyEnd, NamedKey,
-                             Failure, event::Missed, event::Hit, event::NotSent, event::Verified>;
+  using Entry = std::variant<UnitNames, Makeup, StepRecord, KernelRecord, KernelCounts, EarlyEnd,
+                             NamedKey, Failure, event::Missed, event::Hit, event::NotSent,
+                             event::Verified, event::WholeOnly>;
 
   explicit Trace(std::string compiler) : compiler_(std::move(compiler)) {}
 
