@@ -138,11 +138,11 @@ TEST_F(Trimming, DropsARetiredArchWithANotice) {
   EXPECT_NE(ours.ran.status, 0);
 
   build_plain({"-fatbin u.cu" + one_arch, "u.fatbin"});
-  plain.ran.err = "nvcc-lite: dropped sm_30, which this toolkit has retired\n";
   call.variables = "NVCC_LITE_ARCHS=oldest";
   compiles_like_plain(call);
   hits(call);
   EXPECT_EQ(record.trimmed, Words{"sm_30"});
+  EXPECT_THAT(box.must("nvcc-lite stats").out, HasSubstr("dropped sm_30, which this toolkit"));
 
   call.arguments = "-fatbin u.cu -gencode arch=compute_990,code=sm_990" + one_arch;
   bypasses(call, Bypass::compile_failed);

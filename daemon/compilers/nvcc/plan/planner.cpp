@@ -88,9 +88,7 @@ void Planner::drop_retired_archs() {
 }
 
 std::string Planner::notice() const {
-  return dropped_.empty() ? ""
-                          : fmt::format("nvcc-lite: dropped {}, which this toolkit has retired\n",
-                                        join(dropped_, ", "));
+  return fmt::format("dropped {}, which this toolkit has retired", join(dropped_, ", "));
 }
 
 Result<Plan> Planner::plan() {
@@ -117,7 +115,6 @@ Result<Plan> Planner::plan() {
                                     : said.failure();
   }
   TRY_LET(plan, read_plan(said->out + said->err, context));
-  plan.notices.insert(0, notice());
   apply_base_dir(call, command_.source, plan);
   return std::move(plan);
 }
