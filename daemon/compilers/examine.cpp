@@ -93,6 +93,18 @@ Result<Findings> examine_program(const CacheUse& use, StepRunner& steps, Prober&
   return Findings{{"host compiler", Level::ok, path + ", " + compiler.version}};
 }
 
+Finding finding_of(const std::string& compiler, const Failure& failure) {
+  const std::string why = fmt::format("{} ({})", describe(failure.reason), failure.detail);
+  if (failure.reason == Bypass::unknown_flag || failure.reason == Bypass::unknown_plan) {
+    return {"toolkit", Level::note,
+            fmt::format("calls of {} are cached only as a whole, with no steps or trimming: {}",
+                        compiler, why),
+            "look for the cause in NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, or update nvcc-lite"};
+  }
+  return {"toolkit", Level::problem, fmt::format("calls of {} are not cached: {}", compiler, why),
+          "check that it compiles a file by itself, and name compilers and not scripts"};
+}
+
 } // namespace
 
 Findings examine_compiler(const CacheUse& use, StepRunner& steps, InputLog& inputs,
@@ -103,14 +115,7 @@ Findings examine_compiler(const CacheUse& use, StepRunner& steps, InputLog& inpu
   if (!call.arguments.empty()) {
     Prober prober(use, steps, inputs, memory.answers);
     const Result<Findings> found = examine_program(use, steps, prober, memory.nvcc);
-    findings =
-        found
-            ? *found
-            : Findings{
-                  {"toolkit", Level::problem,
-                   fmt::format("calls of {} are not cached: {} ({})", call.arguments[0],
-                               describe(found.failure().reason), found.failure().detail),
-                   "check that it compiles a file by itself, and name compilers and not scripts"}};
+    findings = found ? *found : Findings{finding_of(call.arguments[0], found.failure())};
   }
   findings.push_back(examine_gpus(call, memory.nvcc));
   return findings;
