@@ -223,6 +223,27 @@ TEST_F(Recorded, ReportAddsUpTheLastBuild) {
   EXPECT_EQ(page_data("--since 2h")["calls"].size(), 6U);
 }
 
+TEST_F(Recorded, ReportRanksHeadersAndTheIncludesThatEndASharedStart) {
+  CompileRecord one = call(13, 2, "one.cu", Outcome::miss);
+  one.causes = {box.path("one.cu changed"), box.path("own.h changed"), box.path("all.h changed"),
+                "CPATH changed"};
+  one.steps = {{"cicc", "sm_80", StepSource::ran, true, 0, 2, 2}};
+  one.steps[0].resumed_share = 0.255;
+  one.early_end = EarlyEnd{box.path("own.h"), 1.5};
+  CompileRecord two = call(14, 3, "two.cu", Outcome::miss);
+  two.causes = {box.path("all.h changed")};
+  two.steps = {{"cicc", "sm_80", StepSource::ran, true, 0, 3, 3}};
+  record({one, two});
+  const json data = page_data();
+  ASSERT_EQ(data["headers"].size(), 2U);
+  EXPECT_EQ(data["headers"][0]["name"], box.path("all.h"));
+  EXPECT_EQ(data["headers"][0]["cpu"], 5'000'000);
+  EXPECT_EQ(data["early_ends"][0]["name"], box.path("own.h"));
+  EXPECT_EQ(data["early_ends"][0]["cpu"], 1'500'000);
+  EXPECT_THAT(shown("explain one.cu"), AllOf(HasSubstr("Resumed cicc (sm_80) at 25% of the text"),
+                                             ContainsRegex("Shared start ends at own.h;.* 1.5 s")));
+}
+
 TEST_F(Recorded, ReportExpectsNothingFromTrimmingRelocatableCode) {
   CompileRecord linked = call(13, 2, "linked.cu", Outcome::miss);
   linked.device_linked = true;
@@ -273,6 +294,7 @@ TEST_F(WithDaemon, CountersSurviveStopAndClearKeepsThem) {
   box.must("nvcc-lite gcc -c a.c && nvcc-lite gcc -c a.c");
   const json status = as_json("status --json");
   EXPECT_TRUE(has(box.processes(), status["pid"].get<pid_t>()));
+  EXPECT_THAT(shown("status"), HasSubstr("Parked processes 0\n"));
   EXPECT_THAT(shown("status"), HasSubstr("Process " + status["pid"].dump()));
   EXPECT_THAT(box.must("NVCC_LITE_ARCHS=8x nvcc-lite stop").out, HasSubstr("has stopped"));
   EXPECT_EQ(as_json("status --json")["alive"], false);

@@ -10,11 +10,13 @@ target_sources(lite_wrapper PRIVATE
   format.cpp
   json_views.cpp
   launch.cpp
+  remedies.cpp
   report.cpp
   run_command.cpp
   signal_relay.cpp
   stats.cpp
-  tallies.cpp)
+  tallies.cpp
+  worktree.cpp)
 
 # The report is one file, so its style and scripts are joined into one string in the program.
 foreach(part report.html report.css model.js timeline.js report.js)

@@ -1,5 +1,6 @@
 #include "wrapper/commands/build.h"
 
+#include "common/stats/wording.h"
 #include "wrapper/commands/tallies.h"
 
 namespace nvcc_lite {
@@ -120,6 +121,8 @@ void add_up(Build& build) {
   Costs steps;
   Costs archs;
   Costs causes;
+  Costs headers;
+  Costs early_ends;
   Costs bypasses;
   for (const CompileRecord& call : build.calls) {
     double cpu_seconds = 0;
@@ -132,6 +135,12 @@ void add_up(Build& build) {
     }
     for (const std::string& cause : call.causes) {
       causes.add(cause, cpu_seconds);
+      if (const auto file = changed_file_in(cause); file && file != call.source) {
+        headers.add(std::string(*file), cpu_seconds);
+      }
+    }
+    if (call.early_end) {
+      early_ends.add(call.early_end->include, call.early_end->lost_seconds);
     }
     if (call.bypass) {
       bypasses.add(std::string(describe(*call.bypass)), 0);
@@ -142,6 +151,8 @@ void add_up(Build& build) {
   build.by_step = steps.costliest_first();
   build.by_arch = archs.oldest_first();
   build.by_cause = causes.costliest_first();
+  build.by_header = headers.costliest_first();
+  build.by_early_end = early_ends.costliest_first();
   build.by_bypass = bypasses.costliest_first();
   build.spared_by_trimming = trimming_estimates(build.calls, build.by_arch);
 }

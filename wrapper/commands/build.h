@@ -42,7 +42,9 @@ struct Build {
   // The costliest first, except that archs go from the oldest.
   std::vector<Cost> by_step;
   std::vector<Cost> by_arch;
-  std::vector<Cost> by_cause; // A call with two causes counts under both.
+  std::vector<Cost> by_cause;     // A call with two causes counts under both.
+  std::vector<Cost> by_header;    // Likewise, for the changed files other than a unit's own source.
+  std::vector<Cost> by_early_end; // For each include that ends a shared start: the time lost.
   std::vector<Cost> by_bypass;
   std::vector<Cost> spared_by_trimming; // For each arch: the steps that a build for it alone skips.
 

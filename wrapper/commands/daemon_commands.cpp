@@ -28,7 +28,9 @@ std::vector<Section> activity_sections(DaemonStatus status, std::size_t max_step
                  "of " + count_of(status.jobs, "job slot")},
                 {"Steps waiting", std::to_string(status.waiting)},
                 {"Memory reserved", format_size(status.memory_reserved_bytes),
-                 "of " + format_size(status.memory_budget_bytes)}}};
+                 "of " + format_size(status.memory_budget_bytes)},
+                {"Parked processes", std::to_string(status.parked),
+                 status.parked == 0 ? "" : "holding " + format_size(status.parked_bytes)}}};
   if (status.uploads != 0) {
     load.rows.push_back({"Uploads waiting", std::to_string(status.uploads)});
   }

@@ -27,8 +27,8 @@ Finding::Level level_named(std::string_view name) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunningStep, source, step, arch, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DaemonStatus, pid, version, cache_dir,
                                                 uptime_seconds, resident_bytes, jobs,
-                                                memory_budget_bytes, memory_reserved_bytes,
-                                                requests, waiting, uploads, running)
+                                                memory_budget_bytes, memory_reserved_bytes, parked,
+                                                parked_bytes, requests, waiting, uploads, running)
 
 std::optional<DaemonStatus> ask_status(const Settings& settings) {
   const std::optional<json> status = status_object(settings);

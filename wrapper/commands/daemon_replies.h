@@ -22,6 +22,8 @@ struct DaemonStatus {
   std::int64_t jobs = 0;
   std::uint64_t memory_budget_bytes = 0;
   std::uint64_t memory_reserved_bytes = 0;
+  std::int64_t parked = 0; // Processes.
+  std::uint64_t parked_bytes = 0;
   std::int64_t requests = 0; // Compiles in progress.
   std::int64_t waiting = 0;  // Steps queued.
   std::int64_t uploads = 0;

@@ -8,14 +8,18 @@
 #include "common/util/paths.h"
 #include "common/util/programs.h"
 #include "wrapper/client.h"
+#include "wrapper/commands/build.h"
 #include "wrapper/commands/daemon_replies.h"
 #include "wrapper/commands/format.h"
+#include "wrapper/commands/remedies.h"
+#include "wrapper/commands/worktree.h"
 #include "wrapper/shim.h"
 
 #include <sys/stat.h>
 
 #include <array>
 #include <filesystem>
+#include <map>
 
 namespace nvcc_lite {
 namespace {
@@ -119,23 +123,45 @@ std::optional<std::pair<std::string, double>> newest_object(const std::string& f
 }
 
 // A recent object that no recorded call has made.
-Findings check_build(const Settings& settings, const std::string& folder) {
+Findings check_build(const Settings& settings, const std::string& folder,
+                     const std::vector<CompileRecord>& journal) {
   constexpr double recent_seconds = 24 * 3600;
   const auto object = settings.stats ? newest_object(folder) : std::nullopt;
   if (!object || object->second < static_cast<double>(std::time(nullptr)) - recent_seconds) {
     return {};
   }
-  const bool reached = std::ranges::any_of(
-      read_journal(CacheLayout(settings.cache_dir)), [&](const CompileRecord& call) {
-        return call.start + call.seconds + 2 >= object->second &&
-               (is_within(call.output, folder) || is_within(call.source, folder) ||
-                is_within(call.folder, folder));
-      });
+  const bool reached = std::ranges::any_of(journal, [&](const CompileRecord& call) {
+    return call.start + call.seconds + 2 >= object->second &&
+           (is_within(call.output, folder) || is_within(call.source, folder) ||
+            is_within(call.folder, folder));
+  });
   if (reached) {
     return {{"build", Level::ok, "the latest compiles below this folder reached nvcc-lite"}};
   }
   return {{"build", Level::problem, object->first + " was made without nvcc-lite",
            "put `nvcc-lite run --` in front of the build's command, or set its launcher"}};
+}
+
+// One for each reason, with the last call that had it.
+Findings losses_in(const std::vector<CompileRecord>& build) {
+  std::map<std::pair<Bypass, bool>, std::vector<const CompileRecord*>> by_reason;
+  for (const CompileRecord& call : build) {
+    const std::optional<Bypass> reason = call.bypass ? call.bypass : call.whole_only;
+    if (reason && !remedy_for(*reason).empty()) {
+      by_reason[{*reason, call.bypass.has_value()}].push_back(&call);
+    }
+  }
+  Findings findings;
+  for (const auto& [loss, calls] : by_reason) {
+    const auto [reason, bypassed] = loss;
+    findings.push_back({"build", Level::note,
+                        count_of(static_cast<std::int64_t>(calls.size()), "call") +
+                            " of the last build went without " +
+                            (bypassed ? "the cache: " : "steps, cached only as a whole: ") +
+                            reason_with_detail(reason, calls.back()->detail),
+                        std::string(remedy_for(reason))});
+  }
+  return findings;
 }
 
 Section as_section(const Findings& findings) {
@@ -174,7 +200,10 @@ int run_doctor(const ConfigSources& sources, const std::string& compiler) {
   }
   append(findings, check_through_daemon(request));
   ask_running_daemon({Command::flush, {request.call.settings}});
-  append(findings, check_build(request.call.settings, folder));
+  const std::vector<CompileRecord> journal = Worktrees(folder).without_siblings(
+      read_journal(CacheLayout(request.call.settings.cache_dir)));
+  append(findings, check_build(request.call.settings, folder, journal));
+  append(findings, losses_in(last_build(journal)));
   append(findings, notices_of_compiles(salvaged.config));
 
   const auto problems = std::ranges::count(findings, Level::problem, &Finding::level);

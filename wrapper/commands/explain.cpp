@@ -1,15 +1,19 @@
 #include "wrapper/commands/explain.h"
 
 #include "common/stats/journal.h"
+#include "common/stats/wording.h"
 #include "wrapper/commands/build.h"
 #include "wrapper/commands/cache_admin.h"
 #include "wrapper/commands/daemon_replies.h"
 #include "wrapper/commands/format.h"
+#include "wrapper/commands/remedies.h"
+#include "wrapper/commands/worktree.h"
 #include "wrapper/shim.h"
 
 #include <array>
 #include <ctime>
 #include <set>
+#include <utility>
 
 namespace nvcc_lite {
 namespace {
@@ -46,7 +50,7 @@ Calls calls_on(const Calls& journal, Matches matches) {
   return found;
 }
 
-Calls calls_named(const Calls& journal, const std::string& name) {
+Calls calls_named(const Calls& journal, const std::string& name, Worktrees& worktrees) {
   const std::string path = normal_path(current_folder(), name);
   const std::string spelled = as_journal_text(path);
   const std::optional<std::string> real = real_path(path);
@@ -58,7 +62,8 @@ Calls calls_named(const Calls& journal, const std::string& name) {
     return found;
   }
   const std::string ending = '/' + as_journal_text(name);
-  found = calls_on(journal, [&](const std::string& other) { return other.ends_with(ending); });
+  found = worktrees.own(
+      calls_on(journal, [&](const std::string& other) { return other.ends_with(ending); }));
   std::set<std::string> sources;
   for (const CompileRecord& call : found) {
     sources.insert(printable(shortened(call.source)));
@@ -113,6 +118,55 @@ std::string steps_from(const CompileRecord& call, StepSource source,
   return join(phrases, ", ");
 }
 
+// "cudafe++ at 97%, cicc (sm_80) at 98% of the text, ..."
+std::string resumed_steps(const CompileRecord& call) {
+  Words phrases;
+  for (const StepRecord& step : call.steps) {
+    if (step.resumed_share > 0) {
+      phrases.push_back(step.name + (step.arch.empty() ? "" : " (" + step.arch + ')') + " at " +
+                        std::to_string(static_cast<int>(step.resumed_share * 100)) + '%');
+    }
+  }
+  return phrases.empty() ? "" : listed(phrases) + " of the text, from a parked process";
+}
+
+std::string early_end_of(const CompileRecord& call) {
+  if (!call.early_end) {
+    return "";
+  }
+  return "ends at " + call.early_end->include +
+         "; including that after the headers which other units share would save about " +
+         format_seconds(call.early_end->lost_seconds);
+}
+
+// A line that sums them up, and one for each changed kernel on record.
+Words kernel_lines(const CompileRecord& call) {
+  const KernelCounts& counts = call.kernel_counts;
+  if (counts.all == 0) {
+    return {};
+  }
+  const std::string all = std::to_string(counts.all);
+  if (!counts.compared) {
+    return {all + ", with no earlier machine code to compare"};
+  }
+  if (counts.changed == 0) {
+    return {"no machine code changed, in " + all};
+  }
+  Words lines{"the machine code changed in " + std::to_string(counts.changed) + " of " + all};
+  for (const KernelRecord& kernel : call.kernels) {
+    if (kernel.changed) {
+      lines.push_back(kernel_title(kernel.name) + " (" + kernel.arch +
+                      "): " + count_of(kernel.registers, "register") + ", " +
+                      std::to_string(kernel.stack_bytes) + " B of stack frame, " +
+                      format_size(kernel.code_bytes) + " of code");
+    }
+  }
+  if (const std::size_t shown = lines.size() - 1; shown < counts.changed) {
+    lines.push_back("and " + std::to_string(counts.changed - shown) + " smaller");
+  }
+  return lines;
+}
+
 std::string result_of(const CompileRecord& call) {
   switch (call.outcome) {
   case Outcome::hit:
@@ -143,9 +197,31 @@ std::string route_of(const CompileRecord& call) {
 }
 
 std::string bypass_of(const CompileRecord& call) {
-  return !call.bypass ? ""
-                      : std::string(describe(*call.bypass)) +
-                            (call.detail.empty() ? "" : " (" + call.detail + ')');
+  return call.bypass ? reason_with_detail(*call.bypass, call.detail) : "";
+}
+
+// Kokkos's nvcc_wrapper follows each compile with a call for its dependencies alone.
+const CompileRecord& last_compile_among(const Calls& calls) {
+  const auto found = std::find_if(calls.rbegin(), calls.rend(), [](const CompileRecord& call) {
+    return call.bypass != Bypass::preprocessing;
+  });
+  return found == calls.rend() ? calls.back() : *found;
+}
+
+// A first compile here that another worktree's result did not serve.
+std::string sibling_of(const CompileRecord& call, const Calls& journal, Worktrees& worktrees) {
+  if (!has(call.causes, first_compile) || call.outcome == Outcome::steps_hit) {
+    return "";
+  }
+  Calls earlier;
+  std::ranges::copy_if(journal, std::back_inserter(earlier), [&](const CompileRecord& other) {
+    return other.start < call.start && file_name(other.source) == file_name(call.source);
+  });
+  const std::optional<std::string> root = worktrees.sibling_with(call.source, earlier);
+  return root ? "it was compiled in the worktree " + *root +
+                    " too; if files and flags are the same there, set base_dir to share results "
+                    "that hold paths"
+              : "";
 }
 
 // As a shell would take it.
@@ -184,9 +260,18 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   for (const std::string& cause : call.causes) {
     add(section.rows.size() == 1 ? "Why" : "", cause);
   }
+  if (call.whole_only) {
+    add("No steps",
+        "only the whole result is cached: " + reason_with_detail(*call.whole_only, call.detail));
+  }
+  if (const std::optional<Bypass> loss = call.bypass ? call.bypass : call.whole_only) {
+    add("Remedy", std::string(remedy_for(*loss)));
+  }
   add("Command", as_command(call.command));
   section.rows.insert(section.rows.end(), call.folder.empty() ? 0 : 1, {"Folder", call.folder});
   add("Ran", steps_from(call, StepSource::ran));
+  add("Resumed", resumed_steps(call));
+  add("Shared start", early_end_of(call));
   std::map<std::string, StepRecord> by_worker;
   for (const StepRecord& step : call.steps) {
     by_worker[step.worker].sent_bytes += step.sent_bytes;
@@ -204,12 +289,14 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
   const std::string unchanged = steps_from(call, StepSource::fingerprint);
   add("Reused", unchanged.empty() ? "" : unchanged + ", since the device code did not change");
   add("Reused", steps_from(call, StepSource::cached));
+  for (const char* label = "Kernels"; const std::string& line : kernel_lines(call)) {
+    add(std::exchange(label, ""), line);
+  }
   add("Strategy", call.strategy);
   add("Route", route_of(call));
   add("Archs", join(call.archs, ", "));
-  add("Trimmed", join(call.trimmed, ", ") + (call.device_linked && !call.trimmed.empty()
-                                                 ? ", with stand-ins for the device link"
-                                                 : ""));
+  add("Trimmed", join(call.trimmed, ", "));
+  add("Not trimmed", call.untrimmed);
   add("Verified", call.verified && !call.bypass ? "the same as the plain compiler's" : "");
   const double age = static_cast<double>(std::time(nullptr)) - call.start - call.seconds;
   add("Time",
@@ -225,7 +312,8 @@ Section explanation(const CompileRecord& call, const Words& other_outputs,
 
 void explain_bypasses(const Settings& settings) {
   std::vector<Section> sections;
-  for (const CompileRecord& call : last_build(read_recent_calls(settings))) {
+  for (const CompileRecord& call :
+       last_build(Worktrees(current_folder()).without_siblings(read_recent_calls(settings)))) {
     if (call.bypass) {
       sections.push_back(explanation(call, {}, ""));
     }
@@ -235,8 +323,10 @@ void explain_bypasses(const Settings& settings) {
 
 void explain_file(const Settings& settings, const std::string& name, bool with_keys) {
   const Calls journal = read_recent_calls(settings);
-  const Calls calls = name.empty() ? calls_on(journal, [](const std::string&) { return true; })
-                                   : calls_named(journal, name);
+  Worktrees worktrees(current_folder());
+  const Calls calls =
+      name.empty() ? worktrees.own(calls_on(journal, [](const std::string&) { return true; }))
+                   : calls_named(journal, name, worktrees);
   if (calls.empty()) {
     const std::string unnamed = printable(unnamed_bypass_after(journal, 0));
     throw std::runtime_error(
@@ -245,15 +335,20 @@ void explain_file(const Settings& settings, const std::string& name, bool with_k
         (unnamed.empty() ? " (build through nvcc-lite first, with the stats setting on)"
                          : ", but " + unnamed));
   }
-  const CompileRecord& last = calls.back();
+  const CompileRecord& last = last_compile_among(calls);
   std::set<std::string> other_outputs;
   for (const CompileRecord& call : calls) {
     if (call.source == last.source && call.output != last.output && !call.output.empty()) {
       other_outputs.insert(shortened(call.output));
     }
   }
-  print(as_text({explanation(last, {other_outputs.begin(), other_outputs.end()},
-                             unnamed_bypass_after(journal, last.start))}));
+  Section section =
+      explanation(last, {other_outputs.begin(), other_outputs.end()},
+                  unnamed_bypass_after(worktrees.without_siblings(journal), last.start));
+  if (std::string sibling = sibling_of(last, journal, worktrees); !sibling.empty()) {
+    section.rows.push_back({"Elsewhere", std::move(sibling)});
+  }
+  print(as_text({section}));
   if (with_keys) {
     print('\n' + as_text(ask_keys(settings, last.source, last.output)));
   }

@@ -1,6 +1,7 @@
 #include "wrapper/commands/json_views.h"
 
 #include "common/stats/notices.h"
+#include "common/stats/wording.h"
 #include "common/util/paths.h"
 #include "wrapper/commands/config_sources.h"
 #include "wrapper/commands/tallies.h"
@@ -63,7 +64,9 @@ json facts_of(const CompileRecord& call) {
           {"route", name_of(call.route)},
           {"route_reason", call.route_reason},
           {"causes", call.causes},
-          {"trimmed", call.trimmed}};
+          {"trimmed", call.trimmed},
+          {"untrimmed", call.untrimmed},
+          {"whole_only", call.whole_only ? describe(*call.whole_only) : ""}};
 }
 
 json page_call(const Build& build, std::size_t index) {
@@ -79,7 +82,17 @@ json page_call(const Build& build, std::size_t index) {
     const StepRecord& step = call.steps[at];
     steps.push_back({step.name, step.arch, name_of(step.source), micros(step.start),
                      micros(step.seconds), micros(step.cpu_seconds), step.peak_bytes,
-                     lanes.steps[at], step.worker, step.sent_bytes, step.received_bytes});
+                     lanes.steps[at], step.worker, step.sent_bytes, step.received_bytes,
+                     static_cast<int>(step.resumed_share * 100)});
+  }
+  json& kernels = object["kernels"] = json::array();
+  for (const KernelRecord& kernel : call.kernels) {
+    kernels.push_back({{"name", kernel_title(kernel.name)},
+                       {"arch", kernel.arch},
+                       {"bytes", kernel.code_bytes},
+                       {"registers", kernel.registers},
+                       {"stack", kernel.stack_bytes},
+                       {"changed", kernel.changed}});
   }
   return object;
 }
@@ -127,6 +140,7 @@ std::string stats_as_json(const Statistics& statistics, const Settings& settings
               {"steps", by_name(tally_steps(counters))},
               {"archs", by_name(tally_archs(counters))},
               {"bypasses", json::object()},
+              {"whole_only", json::object()},
               {"saved_seconds", static_cast<double>(counters.get("saved_ms")) / 1000},
               {"verify_differences", counters.get(Bypass::verify_differed)},
               {"notices", Notices(settings).recent(counters.get("zeroed_at"))},
@@ -149,6 +163,9 @@ std::string stats_as_json(const Statistics& statistics, const Settings& settings
   }
   for (const Bypass reason : counted_bypasses(counters)) {
     object["bypasses"][std::string(name_of(reason))] = counters.get(reason);
+  }
+  for (const auto& [reason, count] : whole_only_counts(counters)) {
+    object["whole_only"][std::string(name_of(reason))] = count;
   }
   for (std::uint8_t value = 0; Event{value} <= Event::memory_retry; ++value) {
     const Words path = split(name_of(Event{value}), ".");
@@ -179,6 +196,8 @@ std::string build_as_page_data(const Build& build) {
               {"steps", as_list(build.by_step)},
               {"archs", as_list(build.by_arch)},
               {"causes", as_list(build.by_cause)},
+              {"headers", as_list(build.by_header)},
+              {"early_ends", as_list(build.by_early_end)},
               {"bypasses", as_list(build.by_bypass)},
               {"trimming", as_list(build.spared_by_trimming)},
               {"memory", json::array()}};

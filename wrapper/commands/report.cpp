@@ -3,6 +3,7 @@
 #include "common/util/files.h"
 #include "wrapper/commands/format.h"
 #include "wrapper/commands/json_views.h"
+#include "wrapper/commands/worktree.h"
 #include "wrapper/shim.h"
 
 #include <ctime>
@@ -17,7 +18,8 @@ constexpr const char* page_template =
 
 std::vector<CompileRecord> chosen_calls(const Settings& settings,
                                         std::optional<std::uint64_t> since) {
-  std::vector<CompileRecord> calls = read_recent_calls(settings);
+  std::vector<CompileRecord> calls =
+      Worktrees(current_folder()).without_siblings(read_recent_calls(settings));
   const auto now = static_cast<double>(std::time(nullptr));
   calls = since ? calls_since(std::move(calls), now - static_cast<double>(*since))
                 : last_build(std::move(calls));

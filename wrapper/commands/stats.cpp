@@ -52,10 +52,7 @@ Section short_cuts_section(const Counters& counters) {
   Section section{"Short cuts",
                   {{"Units trimmed", std::to_string(counters.get("trimmed_units"))},
                    {"Kernel-free units", std::to_string(direct + split),
-                    direct + split == 0
-                        ? ""
-                        : "sent to the host compiler: " + std::to_string(direct) +
-                              " by their text, " + std::to_string(split) + " after asking cicc"}}};
+                    direct + split == 0 ? "" : "sent to the host compiler"}}};
   add_unless_zero(section, "Fingerprint reuses", counters.get("fingerprint_reuses"),
                   "steps spared since the device code was as before");
   add_unless_zero(section, "Resumed steps", counters.get("resumed_steps"),
@@ -67,6 +64,14 @@ Section bypasses_section(const Counters& counters) {
   Section section{"Bypasses"};
   for (const Bypass reason : counted_bypasses(counters)) {
     add_unless_zero(section, name_of(reason), counters.get(reason), describe(reason));
+  }
+  return section;
+}
+
+Section whole_only_section(const Counters& counters) {
+  Section section{"Cached only as a whole, without steps or trimming"};
+  for (const auto& [reason, count] : whole_only_counts(counters)) {
+    add_unless_zero(section, name_of(reason), count, describe(reason));
   }
   return section;
 }
@@ -146,6 +151,7 @@ std::vector<Section> all_sections(const Statistics& statistics, const Settings& 
           rates_section("Hits by arch", tally_archs(counters)),
           short_cuts_section(counters),
           bypasses_section(counters),
+          whole_only_section(counters),
           verify_section(counters),
           remote_section(counters),
           execution_section(counters),

@@ -65,4 +65,15 @@ std::vector<Bypass> counted_bypasses(const Counters& counters) {
   return reasons;
 }
 
+std::map<Bypass, std::int64_t> whole_only_counts(const Counters& counters) {
+  std::map<Bypass, std::int64_t> counts;
+  for (std::uint8_t value = 0; !name_of(Bypass{value}).empty(); ++value) {
+    const std::string counter = "whole_only." + std::string(name_of(Bypass{value}));
+    if (const std::int64_t count = counters.get(counter); count != 0) {
+      counts[Bypass{value}] = count;
+    }
+  }
+  return counts;
+}
+
 } // namespace nvcc_lite

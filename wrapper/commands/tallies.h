@@ -19,6 +19,9 @@ std::vector<Tally> tally_archs(const Counters& counters); // Oldest first.
 // Those that occurred, the most frequent first.
 std::vector<Bypass> counted_bypasses(const Counters& counters);
 
+// Why calls were cached only as a whole, and how many.
+std::map<Bypass, std::int64_t> whole_only_counts(const Counters& counters);
+
 // Orders "sm_80" before "sm_100", and any other name last.
 unsigned arch_rank(std::string_view name);
 

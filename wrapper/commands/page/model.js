@@ -52,16 +52,22 @@ function commonFolder(paths) {
 const sourceFolder = commonFolder(build.calls.map(call => call.source).filter(Boolean));
 const shortened = text => sourceFolder.length > 1 ? text.replaceAll(sourceFolder, '') : text;
 
-for (const cause of build.causes) cause.name = shortened(cause.name);
+for (const row of [...build.causes, ...build.headers, ...build.early_ends]) {
+  row.name = shortened(row.name);
+}
 for (const call of build.calls) {
-  call.steps = call.steps.map(([name, arch, source, start, time, cpu, peak, lane, worker, sent, received]) => (
-    {name, arch, source, start: call.start + start, time, cpu, peak, lane, worker, sent, received, call}));
+  call.steps = call.steps.map(
+    ([name, arch, source, start, time, cpu, peak, lane, worker, sent, received, resumed]) => (
+      {name, arch, source, start: call.start + start, time, cpu, peak, lane, worker, sent, received,
+       resumed, call}));
+  for (const kernel of call.kernels) kernel.call = call;
   call.ran = call.steps.filter(step => step.source === 'ran');
   call.cpu = sum(call.ran, step => step.cpu);
   call.peak = most(call.ran, step => step.peak);
   call.name = call.source.slice(sourceFolder.length) || `(${fileName(call.compiler)})`;
   call.why = call.bypass ? [call.bypass_meaning + (call.detail && ` (${call.detail})`)]
     : call.causes.map(shortened);
+  if (call.whole_only) call.why.push(`cached only as a whole: ${call.whole_only} (${call.detail})`);
 }
 
 const byId = id => document.getElementById(id);

@@ -56,28 +56,44 @@ const peakColumn = numberColumn('Peak', row => row.peak, size, 76);
 const stepColumn = textColumn('Step', step => step.name, 0,
   step => marked(stepColour(step.name), step.name));
 
+const inBytes = bytes => `${bytes.toLocaleString('en')} B`;
+const kernelColumns = [
+  textColumn('Arch', kernel => kernel.arch, 84),
+  textColumn('Changed', kernel => kernel.changed ? 'yes' : '', 84),
+  numberColumn('Registers', kernel => kernel.registers, String),
+  numberColumn('Stack frame', kernel => kernel.stack, inBytes, 112),
+  numberColumn('Code', kernel => kernel.bytes, inBytes, 112),
+];
+const kernelName = textColumn('Kernel', kernel => kernel.name);
+
 function showUnit(call) {
   const routes = {full: '', host_direct: 'kernel-free: cudafe++, then the host compiler',
                   host_split: 'kernel-free, as cicc confirms'};
   const sources = {ran: 'ran', cached: 'reused', fingerprint: 'reused: same device code'};
+  const resultOf = step => {
+    if (step.worker) return `ran on ${step.worker}, sent ${size(step.sent)}`;
+    return step.resumed ? `resumed at ${step.resumed}% of its text` : sources[step.source];
+  };
   const facts = [
     ['Source', call.source], ['Output', call.output], ['Compiler', call.compiler],
     ['Result', `${outcomes[call.outcome].label} in ${duration(call.time)}`],
     ['Why', call.why.join('\n')], ['Command', call.command.join(' ')], ['Folder', call.folder],
     ['Route', [routes[call.route], call.route_reason].filter(Boolean).join('; ')],
-    ['Trimmed', call.trimmed.join(', ')], ['CPU saved', call.saved && duration(call.saved)],
+    ['Trimmed', call.trimmed.join(', ')], ['Not trimmed', call.untrimmed],
+    ['CPU saved', call.saved && duration(call.saved)],
   ].filter(([, value]) => value);
   const steps = element('div');
   showTable(steps, call.steps, [
     stepColumn, textColumn('Arch', step => step.arch),
-    textColumn('Result', step => step.worker
-      ? `ran on ${step.worker}, sent ${size(step.sent)}` : sources[step.source], 210),
+    textColumn('Result', resultOf, 210),
     numberColumn('Time', step => step.time, duration), cpuColumn, peakColumn,
   ], {page: 100});
+  const kernels = element('div');
+  showTable(kernels, call.kernels, [kernelName, ...kernelColumns]);
   const dialog = byId('unit');
   dialog.querySelector('h2').textContent = fileName(call.name);
   dialog.lastElementChild.replaceChildren(element('dl', {}, ...facts.flatMap(
-    ([label, value]) => [element('dt', {}, label), element('dd', {}, value)])), steps);
+    ([label, value]) => [element('dt', {}, label), element('dd', {}, value)])), steps, kernels);
   dialog.showModal();
 }
 
@@ -120,12 +136,31 @@ function showSums() {
     {empty: 'No device step ran.'});
   showTable(byId('causes'), build.causes, [name('Cause'), calls, cpuColumn], {empty: 'No misses.'});
   showTable(byId('bypasses'), build.bypasses, [name('Bypassed because'), calls]);
+  const units = countColumn('Units', row => row.count);
+  showTable(byId('headers'), build.headers, [name('Header'), units, cpuColumn, cpuBar(build.headers)],
+    {empty: 'No header changed.'});
+  showTable(byId('early-ends'), build.early_ends,
+    [name('Include'), units, numberColumn('CPU saved', row => row.cpu, duration, 108)],
+    {empty: 'None was seen.'});
   showTable(byId('trimming'), build.trimming, [
     textColumn('Launcher argument', row => `--archs=${row.name.replace(/^[a-z]+_/, '')}`),
     numberColumn('CPU saved', row => row.cpu, duration, 108),
     numberColumn('Share', row => row.cpu, cpu => percent(cpu, build.cpu), 68),
     cpuBar(build.trimming),
   ], {empty: 'Nothing: no step ran that a build for one GPU would skip.'});
+}
+
+function showKernels() {
+  // With --since, a unit may have been built several times. The last one counts.
+  const built = new Map(build.calls.filter(call => call.kernels.length)
+    .map(call => [`${call.source}\n${call.output}`, call]));
+  const kernels = [...built.values()].flatMap(call => call.kernels).sort((a, b) => b.bytes - a.bytes);
+  showTable(byId('kernels'), kernels, [
+    kernelName,
+    textColumn('Unit', kernel => kernel.call.name, 200,
+      kernel => element('button', {onclick: () => showUnit(kernel.call)}, kernel.call.name)),
+    ...kernelColumns,
+  ], {empty: 'No unit with machine code was built.'});
 }
 
 function showUnits() {
@@ -147,6 +182,7 @@ function showUnits() {
 showFigures();
 showTimeline(showUnit);
 showSums();
+showKernels();
 showUnits();
 byId('folder').textContent = sourceFolder && `in ${sourceFolder}`;
 byId('filter').oninput = showUnits;
