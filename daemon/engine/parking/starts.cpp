@@ -59,16 +59,22 @@ Likeness SeenStarts::compare(const SeamedText& text, const Digest& unit) {
   }
   Likeness likeness;
   std::size_t begin = 0;
+  bool parts_by_own_text = false;
   for (std::size_t index = 0; index < text.pieces.size(); ++index) {
     const SeamedText::Piece& piece = text.pieces[index];
     const auto [is_known, is_others] = note(piece.start, unit);
     const bool piece_is_others = note(piece.alone, unit).second;
+    const bool ends_as_others = note({.low = piece.landmark}, unit).second;
+    // If the unit goes on with a header that others read too, it is theirs that stand in the way.
+    if (likeness.as_other && index == *likeness.as_other + 1) {
+      parts_by_own_text = !ends_as_others;
+    }
     if (is_known) {
       likeness.as_any = index;
     }
     if (is_others) {
       likeness.as_other = index;
-    } else if (piece_is_others) {
+    } else if (piece_is_others && parts_by_own_text) {
       likeness.bytes_shared_later += piece.end - begin;
     }
     begin = piece.end;
