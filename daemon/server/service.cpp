@@ -2,6 +2,7 @@
 
 #include "common/stats/notices.h"
 #include "common/util/cache_layout.h"
+#include "common/util/paths.h"
 #include "common/util/programs.h"
 #include "compilers/compile.h"
 #include "compilers/shared/forwarder.h"
@@ -112,6 +113,9 @@ void Service::note(CompileRecord record, const Invocation& call, const Caller& c
     bypasses_->forget(parse_number<pid_t>(wrapper).value_or(0));
   }
   bypasses_->note_ended();
+  if (record.early_end) {
+    record.early_end->include = normal_path(call.folder, record.early_end->include);
+  }
   if (!record.untrimmed.empty()) {
     Notices(call.settings).keep("a unit was not trimmed: " + record.untrimmed);
   }

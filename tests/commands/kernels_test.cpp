@@ -17,11 +17,11 @@ protected:
       namespace { __global__ void hidden(int* p) { *p = 7; } }
       void launch() { hidden<<<1, 1>>>(nullptr); }
       template <int N> __global__ void pick(int* p) {
-        volatile int local[N];
+        int local[N];
         for (int i = 0; i < N; ++i) { local[i] = p[i] + 1; }
         *p = local[p[N]];
       }
-      template __global__ void pick<20>(int*);)");
+      template __global__ void pick<100>(int*);)");
   }
 
   std::string explained(const std::string& arguments) const {
@@ -38,8 +38,8 @@ TEST_F(Kernels, HaveTheRegistersAndFramesThatPtxasReports) {
     const std::string said = box.must("nvcc-lite nvcc -Xptxas -v k.cu " + flags).err;
     const CompileRecord record = box.last();
     ASSERT_EQ(record.kernels.size(), 3U);
-    EXPECT_EQ(kernel_title(record.kernels[0].name), "pick<20>(int*)");
-    EXPECT_GE(record.kernels[0].stack_bytes, 80U);
+    EXPECT_EQ(kernel_title(record.kernels[0].name), "pick<100>(int*)");
+    EXPECT_GE(record.kernels[0].stack_bytes, 400U);
     for (const KernelRecord& kernel : record.kernels) {
       EXPECT_THAT(said, ContainsRegex("'" + kernel.name + "' for '" + kernel.arch +
                                       "'\n[^\n]*\n +" + std::to_string(kernel.stack_bytes) +

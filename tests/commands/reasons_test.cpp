@@ -85,6 +85,19 @@ TEST_F(Reasons, AHeaderHasOneNameHoweverItIsReached) {
   }
 }
 
+TEST_F(Reasons, OnlyAUnitsOwnIncludeIsBlamedForEndingASharedStart) {
+  const auto early_end_after = [&](const std::string& name, const std::string& start) {
+    box.write(name + ".cu", start + "#include <map>\n#include <random>\n" + box.read("u.cu"));
+    box.must("NVCC_LITE_ALWAYS_PARK=1 nvcc-lite nvcc -c " + name + ".cu");
+    return box.last().early_end.value_or(EarlyEnd()).include;
+  };
+  box.write("a.h", "struct A {};\n");
+  box.write("b.h", "struct B {};\n");
+  EXPECT_EQ(early_end_after("a", "#include \"a.h\"\n"), "");
+  EXPECT_EQ(early_end_after("b", "#include \"b.h\"\n"), box.path("b.h"));
+  EXPECT_EQ(early_end_after("c", ""), "");
+}
+
 TEST_F(Reasons, AMissInASecondWorktreeNamesBaseDirWhichMendsIt) {
   make_worktrees();
   const auto compile_both = [&](const std::string& flags) {

@@ -122,7 +122,7 @@ std::string steps_from(const CompileRecord& call, StepSource source,
 std::string resumed_steps(const CompileRecord& call) {
   Words phrases;
   for (const StepRecord& step : call.steps) {
-    if (step.resumed_share > 0) {
+    if (step.resumed_share > 0 && step.name != "self-check") {
       phrases.push_back(step.name + (step.arch.empty() ? "" : " (" + step.arch + ')') + " at " +
                         std::to_string(static_cast<int>(step.resumed_share * 100)) + '%');
     }
@@ -134,9 +134,10 @@ std::string early_end_of(const CompileRecord& call) {
   if (!call.early_end) {
     return "";
   }
-  return "ends at " + call.early_end->include +
-         "; including that after the headers which other units share would save about " +
-         format_seconds(call.early_end->lost_seconds);
+  const auto& [include, lost_seconds] = *call.early_end;
+  return "ends at " + (include == call.source ? "the source's own code" : include) +
+         "; moving that after the headers which other units share would save about " +
+         format_seconds(lost_seconds);
 }
 
 // A line that sums them up, and one for each changed kernel on record.
