@@ -346,7 +346,8 @@ void explain_file(const Settings& settings, const std::string& name, bool with_k
   Section section =
       explanation(last, {other_outputs.begin(), other_outputs.end()},
                   unnamed_bypass_after(worktrees.without_siblings(journal), last.start));
-  if (std::string sibling = sibling_of(last, journal, worktrees); !sibling.empty()) {
+  if (std::string sibling = sibling_of(last, journal, worktrees);
+      !sibling.empty() && settings.base_dir.empty()) {
     section.rows.push_back({"Elsewhere", std::move(sibling)});
   }
   print(as_text({section}));

@@ -11,9 +11,14 @@ namespace {
 // `report` ranks the headers by these.
 constexpr std::size_t max_causes = 16;
 
-constexpr std::string_view other_paths =
-    "its stored result holds other paths, as through __FILE__, -g or -lineinfo; set base_dir to "
-    "share it between checkouts";
+std::string other_paths(const Settings& settings) {
+  if (settings.base_dir.empty()) {
+    return "holds other paths, as through __FILE__, -g or -lineinfo; set base_dir to share it "
+           "between checkouts";
+  }
+  return "holds the times of other files, as -lineinfo and -G record them, or paths that base_dir "
+         "does not reach";
+}
 
 Digest address_of_step_keys(const Digest& state) {
   return Key("step keys").add("state", state).digest();
@@ -87,8 +92,10 @@ Words causes_of_first_miss(const CacheUse& use, const Words& roots,
     return state && (!state->pins.empty() || state->folder) &&
            changed_files(use, *state, roots).empty();
   };
-  return {
-      std::string(std::ranges::any_of(states, is_only_elsewhere) ? other_paths : first_compile)};
+  if (std::ranges::any_of(states, is_only_elsewhere)) {
+    return {"its stored result " + other_paths(use.call.settings)};
+  }
+  return {std::string(first_compile)};
 }
 
 } // namespace
@@ -105,9 +112,7 @@ Words causes_of_miss(const CacheUse& use, const UnitNames& unit, const std::vect
   }
   const auto last = use.cache.get<LastCompile>(LastCompile::address(unit), Reach::local);
   if (!last && inputs_known) {
-    return {
-        "its stored result is for other archs or short cuts, or holds other paths, which base_dir "
-        "makes the same in every checkout"};
+    return {"its stored result is for other archs or short cuts, or " + other_paths(settings)};
   }
   if (!last) {
     return causes_of_first_miss(use, roots, states);
