@@ -10,6 +10,8 @@
 
 #include <fcntl.h>
 
+#include <functional>
+
 namespace nvcc_lite {
 namespace {
 
@@ -100,6 +102,7 @@ private:
     trace_.add(unit);
     TRY(check_unit_files(call_, files));
     TRY_LET(command, driver_->key());
+    steps_.shared().open(file_name(unit.source));
     ResultCache results(use_, memory_.recent, std::move(command), unit, trace_);
     std::optional<Product> found = results.find();
     TRY(found ? Done() : check_not_disabled(absolute_in(call_.folder, files.source)));
@@ -114,7 +117,8 @@ private:
   }
 
   Result<Product> build(ResultCache& results, const UnitNames& unit) {
-    history_.load(use_.cache, results.command().key.digest(), file_name(unit.source));
+    history_.load(use_.cache, results.command().key.digest(), file_name(unit.source),
+                  std::bind_front(&SharedSteps::find_hint, &steps_.shared()));
     inputs_.begin();
     TRY_LET(built, driver_->build(results));
     built.product.parts = steps_.used();
@@ -133,10 +137,14 @@ private:
     TRY_LET(inputs, capture_inputs(inputs_.all(), inputs_.started(), results.place(), use_.files));
     inputs.state.pins = std::move(pins);
     driver_->note_stored(results.store(std::move(inputs), built.product, built.binding));
+    if (use_.cache.uploads() && built.product.reach == Reach::shared) {
+      // A C or C++ object is also the output of its one step.
+      steps_.shared().note_uploaded(Digest::of(built.product.bytes));
+    }
     return Done();
   }
 
-  Status verify_if_chosen(const Product& product, const ResultCache& results) {
+  Status verify_if_chosen(const Product& product, ResultCache& results) {
     const auto plain =
         chosen_for_verifying(call_.settings) ? driver_->plain_run(product) : std::nullopt;
     if (!plain) {
@@ -149,6 +157,7 @@ private:
       return Done();
     }
     results.withdraw(product);
+    steps_.shared().withdraw(product.parts.steps);
     return Failure{Bypass::verify_differed, *difference};
   }
 
@@ -179,7 +188,8 @@ Reply compile(const CacheUse& use, StepRunner& steps, InputLog& inputs, Trace& t
               History& history, CompilerMemory& memory) {
   Compile compile(use, steps, inputs, trace, history, memory);
   Result<Reply> result = attempt(compile);
-  history.save(use.cache);
+  history.save(use.cache, std::bind_front(&SharedSteps::add_hint, &steps.shared()));
+  steps.shared().upload();
   if (result) {
     return std::move(*result);
   }

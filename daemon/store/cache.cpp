@@ -20,10 +20,11 @@ Cache::Cache(LocalStore& local, std::shared_ptr<Remote> remote, PendingCounters&
 
 StoredFile Cache::put_file(std::string_view bytes, Reach reach) const {
   const Digest contents = Digest::of(bytes);
-  if (bytes.size() <= max_inline_bytes) {
+  const bool travels = uploads_ && reach == Reach::shared;
+  if (!travels && bytes.size() <= max_inline_bytes) {
     return {contents, std::string(bytes)};
   }
-  if ((uploads_ && reach == Reach::shared) || overwrites_ || !local_.touch(contents)) {
+  if (travels || overwrites_ || !local_.touch(contents)) {
     write(contents, bytes, reach);
   }
   return {contents, std::nullopt};
@@ -69,6 +70,17 @@ void Cache::write(const Digest& key, std::string_view payload, Reach reach) cons
   write_locally(key, entry);
   if (uploads_ && reach == Reach::shared) {
     remote_->put(key, std::move(entry));
+  }
+}
+
+void Cache::upload(const Digest& key) const {
+  try {
+    if (auto entry = uploads_ ? local_.read(key) : std::nullopt;
+        entry && is_intact_entry(key, *entry)) {
+      remote_->put(key, std::move(*entry));
+    }
+  } catch (const std::system_error& error) {
+    report(error);
   }
 }
 

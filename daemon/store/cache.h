@@ -31,7 +31,7 @@ public:
     return parse<Value>(key, read(key, reach));
   }
 
-  // For a value that grows: the shared copy may know more than the local one.
+  // Neither reads nor makes a local copy.
   template <typename Value>
   std::optional<Value> get_remote(const Digest& key) const {
     const auto entry = remote_ ? remote_->get(key) : std::nullopt;
@@ -43,22 +43,7 @@ public:
     write(key, encode(value), reach);
   }
 
-  StoredFile put_file(std::string_view bytes, Reach reach = Reach::shared) const;
-  std::optional<std::string> get_file(const StoredFile& file, Reach reach = Reach::shared) const;
-
-  // Marks a local entry as used, and tells whether it exists.
-  bool touch(const Digest& key) const { return writable_ && local_.touch(key); }
-  bool is_older_than(const Digest& key, std::chrono::seconds age) const {
-    return local_.is_older_than(key, age);
-  }
-  // Replaces the value, here and in the shared caches, by an empty one that reads as a miss.
-  void withdraw(const Digest& key) const { write(key, "", Reach::shared); }
-
-  bool writable() const { return writable_; }
-  bool uploads() const { return uploads_; }
-  bool is_shared() const { return remote_ != nullptr; }
-
-private:
+  // For a value that came encoded inside another. One that is damaged reads as a miss.
   template <typename Value>
   std::optional<Value> parse(const Digest& key, const std::optional<std::string>& payload) const {
     try {
@@ -69,6 +54,27 @@ private:
     }
   }
 
+  // A file that is uploaded is always an entry of its own.
+  StoredFile put_file(std::string_view bytes, Reach reach = Reach::shared) const;
+  std::optional<std::string> get_file(const StoredFile& file, Reach reach = Reach::shared) const;
+
+  // Marks a local entry as used, and tells whether it exists.
+  bool touch(const Digest& key) const { return writable_ && local_.touch(key); }
+  bool is_older_than(const Digest& key, std::chrono::seconds age) const {
+    return local_.is_older_than(key, age);
+  }
+  // Sends a local entry to the shared caches.
+  void upload(const Digest& key) const;
+  // Replaces the local value by an empty one that reads as a miss.
+  void withdraw(const Digest& key) const { write(key, "", Reach::local); }
+  // Then a shared cache's copy must not be taken either.
+  bool is_withdrawn(const Digest& key) const { return read(key, Reach::local) == ""; }
+
+  bool writable() const { return writable_; }
+  bool uploads() const { return uploads_; }
+  bool is_shared() const { return remote_ != nullptr; }
+
+private:
   std::optional<std::string> read(const Digest& key, Reach reach) const;
   std::optional<std::string> unseal(const Digest& key,
                                     const std::optional<std::string>& entry) const;

@@ -2,10 +2,15 @@
 
 #include "engine/results/last_compile.h"
 
+#include <algorithm>
+#include <array>
+
 namespace nvcc_lite {
 namespace {
 
 constexpr std::size_t max_states = 16;
+constexpr std::size_t max_shared_results = 32;
+constexpr std::array bindings{Binding::portable, Binding::paths, Binding::paths_and_output};
 // A result in use keeps its steps from eviction. Marking them on every hit would slow each hit.
 constexpr std::chrono::minutes refresh_interval{10};
 
@@ -41,6 +46,14 @@ struct ResultCache::Stored {
   }
 };
 
+struct ResultCache::Shared {
+  Digest id{};
+  std::string state{}; // Encoded, since most are never looked at.
+  Stored result{};
+
+  static auto fields(auto& s) { return std::tie(s.id, s.state, s.result); }
+};
+
 Digest KeyedCommand::paths() const {
   return Key("paths").add("root", roots.spellings()).add("folder", recorded_folder).digest();
 }
@@ -49,7 +62,9 @@ ResultCache::ResultCache(CacheUse use, RecentResults& recent, KeyedCommand comma
                          Trace& trace)
     : use_(std::move(use)), cache_(use_.cache), recent_(recent), command_(std::move(command)),
       manifest_key_(command_.key.add("namespace", use_.key_namespace).digest()),
-      unit_(std::move(unit)), trace_(trace) {}
+      unit_(std::move(unit)), trace_(trace),
+      shared_(use_, Key("shared results").add("command", manifest_key_).digest(),
+              max_shared_results) {}
 
 Digest ResultCache::result_key(const Digest& state, Binding binding) const {
   Key key = command_.variant;
@@ -117,35 +132,74 @@ std::optional<Product> ResultCache::look_up() {
       return product;
     }
   }
-  if (auto product =
-          find_among(cache_.get<Manifest>(manifest_key_, Reach::local).value_or(Manifest()))) {
+  if (auto product = find_local()) {
     return product;
   }
-  asked_remote_ = true;
-  auto product = find_among(cache_.get_remote<Manifest>(manifest_key_).value_or(Manifest()));
-  if (product) {
-    std::rotate(tried_.begin(), tried_.end() - 1, tried_.end());
-    tried_.resize(std::min(tried_.size(), max_states));
-    cache_.put(manifest_key_, tried_, Reach::local);
-  }
-  return product;
+  return find_shared();
 }
 
-std::optional<Product> ResultCache::find_among(const std::vector<Digest>& states) {
-  for (std::size_t index = 0; index < std::min(states.size(), max_states); ++index) {
-    const Digest& id = states[index];
+std::optional<Product> ResultCache::find_local() {
+  for (const Digest& id : cache_.get<Manifest>(manifest_key_, Reach::local).value_or(Manifest())) {
     if (has(tried_, id)) {
       continue;
     }
+    const auto state = cache_.get<InputState>(id, Reach::local);
+    if (!state) {
+      continue; // It was evicted, and a shared cache may still have it.
+    }
     tried_.push_back(id);
-    const auto state = cache_.get<InputState>(id);
-    if (auto snapshot = state ? check_inputs(*state, place(), use_.files) : std::nullopt) {
+    if (auto snapshot = check_inputs(*state, place(), use_.files)) {
       if (auto product = find_result(memorize(id, *state, std::move(*snapshot)))) {
         return product;
       }
     }
   }
   return std::nullopt;
+}
+
+// Checks each state against the files only once.
+bool ResultCache::matches_now(const Digest& id, const std::string& state) {
+  if (has(tried_, id)) {
+    return std::ranges::any_of(matches_, [&](const auto& match) { return match->id == id; });
+  }
+  tried_.push_back(id);
+  const auto inputs = cache_.parse<InputState>(id, state);
+  auto snapshot = inputs ? check_inputs(*inputs, place(), use_.files) : std::nullopt;
+  if (!snapshot) {
+    return false;
+  }
+  cache_.put(id, *inputs, Reach::local);
+  matches_.push_back(memorize(id, *inputs, std::move(*snapshot)));
+  return true;
+}
+
+std::optional<Product> ResultCache::find_shared() {
+  for (const SharedList::Row& row : shared_.rows()) {
+    const auto shared = cache_.parse<Shared>(row.key, row.value);
+    if (!shared || !matches_now(shared->id, shared->state)) {
+      continue;
+    }
+    const bool is_for_this_call = std::ranges::any_of(
+        bindings, [&](Binding binding) { return result_key(shared->id, binding) == row.key; });
+    if (!is_for_this_call || cache_.is_withdrawn(row.key)) {
+      continue;
+    }
+    if (auto product = serve(row.key, shared->id, shared->result)) {
+      cache_.put(row.key, shared->result, Reach::local);
+      list_first(shared->id);
+      return product;
+    }
+  }
+  return std::nullopt;
+}
+
+void ResultCache::list_first(const Digest& state) {
+  const KeyLocks::Held only_one(use_.in_flight, manifest_key_, {});
+  Manifest manifest = cache_.get<Manifest>(manifest_key_, Reach::local).value_or(Manifest());
+  std::erase(manifest, state);
+  manifest.insert(manifest.begin(), state);
+  manifest.resize(std::min(manifest.size(), max_states));
+  cache_.put(manifest_key_, manifest, Reach::local);
 }
 
 std::optional<Product> ResultCache::unpack(Stored stored) const {
@@ -180,17 +234,18 @@ std::optional<Product> ResultCache::unpack(Stored stored) const {
 
 std::optional<Product> ResultCache::find_result(const std::shared_ptr<const MatchedState>& match) {
   matches_.push_back(match);
-  std::optional<Stored> stored;
-  for (const Reach reach : {Reach::local, Reach::shared}) {
-    for (const Binding binding : {Binding::portable, Binding::paths, Binding::paths_and_output}) {
-      if (!stored && (reach == Reach::local || cache_.is_shared())) {
-        served_ = result_key(match->id, binding);
-        stored = cache_.get<Stored>(*served_, reach);
-      }
+  for (const Binding binding : bindings) {
+    const Digest key = result_key(match->id, binding);
+    if (auto stored = cache_.get<Stored>(key, Reach::local)) {
+      return serve(key, match->id, std::move(*stored));
     }
   }
-  const double saved_seconds = stored ? stored->cpu_seconds : 0;
-  std::optional<Product> product = stored ? unpack(std::move(*stored)) : std::nullopt;
+  return std::nullopt;
+}
+
+std::optional<Product> ResultCache::serve(const Digest& key, const Digest& state, Stored stored) {
+  const double saved_seconds = stored.cpu_seconds;
+  std::optional<Product> product = unpack(std::move(stored));
   if (!product) {
     return std::nullopt;
   }
@@ -201,7 +256,8 @@ std::optional<Product> ResultCache::find_result(const std::shared_ptr<const Matc
     }
   }
   trace_.add(event::Hit{saved_seconds});
-  note_last_compile(match->id);
+  note_last_compile(state);
+  served_ = key;
   return product;
 }
 
@@ -237,24 +293,14 @@ Digest ResultCache::store(CapturedInputs inputs, const Product& product, Binding
     stored.cpu_seconds += step.cpu_seconds;
   }
 
-  const Digest id =
-      Key("state").add("command", manifest_key_).add("state", encode(inputs.state)).digest();
+  std::string state = encode(inputs.state);
+  const Digest id = Key("state").add("command", manifest_key_).add("state", state).digest();
   served_ = result_key(id, binding);
-  cache_.put(*served_, stored, product.reach);
-  cache_.put(id, inputs.state);
-  {
-    const KeyLocks::Held only_one(use_.in_flight, manifest_key_, {});
-    Manifest manifest{id};
-    Manifest older = cache_.get<Manifest>(manifest_key_, Reach::local).value_or(Manifest());
-    append(older, tried_);
-    // The upload replaces the shared list, which has other machines' states.
-    append(older, asked_remote_ ? Manifest()
-                                : cache_.get_remote<Manifest>(manifest_key_).value_or(Manifest()));
-    for (const Digest& other : older) {
-      append_new(manifest, other);
-    }
-    manifest.resize(std::min(manifest.size(), max_states));
-    cache_.put(manifest_key_, manifest);
+  cache_.put(*served_, stored, Reach::local);
+  cache_.put(id, inputs.state, Reach::local);
+  list_first(id);
+  if (cache_.uploads() && product.reach == Reach::shared) {
+    shared_.update({{*served_, encode(Shared{id, std::move(state), std::move(stored)})}});
   }
   memorize(id, inputs.state, std::move(inputs.snapshot));
   note_last_compile(id);
@@ -262,12 +308,13 @@ Digest ResultCache::store(CapturedInputs inputs, const Product& product, Binding
   return id;
 }
 
-void ResultCache::withdraw(const Product& product) const {
+void ResultCache::withdraw(const Product& product) {
   for (const Digest& step : product.parts.steps) {
     cache_.withdraw(step);
   }
   if (served_) {
     cache_.withdraw(*served_);
+    shared_.update({{*served_}});
   }
 }
 

@@ -3,11 +3,15 @@
 //   manifest   at the command's key: the ids of its recent InputStates, newest first
 //   state      at its id, which is a hash of the command's key and the state
 //   result     at (state id, variant, and the paths that the result is bound to)
+//
+// Those are local. A shared cache has one SharedList for the command, whose rows each hold a result
+// with its state, and the result's file as an entry of its own. So a hit takes two requests.
 #pragma once
 
 #include "base/memo.h"
 #include "engine/inputs/input_state.h"
 #include "engine/results/cache_use.h"
+#include "engine/results/shared_list.h"
 #include "engine/step/trace.h"
 
 namespace nvcc_lite {
@@ -67,14 +71,15 @@ public:
 
   // Returns the state's id.
   Digest store(CapturedInputs inputs, const Product& product, Binding binding);
-  // Makes sure that neither the result nor a step behind it is served again.
-  void withdraw(const Product& product) const;
+  // Makes sure that the result is not served again, nor a step behind it from the local store.
+  void withdraw(const Product& product);
 
   const KeyedCommand& command() const { return command_; }
   Place place() const { return {command_.roots, use_.call.folder, use_.call.environment}; }
 
 private:
   struct Stored;
+  struct Shared;
 
   Digest result_key(const Digest& state, Binding binding) const;
   Digest memo_key() const;
@@ -83,8 +88,12 @@ private:
                                                Snapshot snapshot);
   void note_last_compile(const Digest& state);
   std::optional<Product> look_up();
-  std::optional<Product> find_among(const std::vector<Digest>& states);
+  std::optional<Product> find_local();
+  std::optional<Product> find_shared();
   std::optional<Product> find_result(const std::shared_ptr<const MatchedState>& match);
+  bool matches_now(const Digest& id, const std::string& state);
+  std::optional<Product> serve(const Digest& key, const Digest& state, Stored stored);
+  void list_first(const Digest& state);
   std::optional<Product> unpack(Stored stored) const;
 
   CacheUse use_;
@@ -95,7 +104,7 @@ private:
   UnitNames unit_;
   Trace& trace_;
   std::vector<Digest> tried_;
-  bool asked_remote_ = false;
+  SharedList shared_;
   Matches matches_;
   std::optional<Digest> served_;
 };

@@ -142,22 +142,37 @@ std::optional<StepResult> StepRunner::find_own(const Step& step) {
   return result;
 }
 
+std::optional<std::string> StepRunner::fetch_output(const StoredFile& file, Reach reach) {
+  if (auto bundled = shared_.find_file(file.contents)) {
+    use_.cache.put_file(*bundled, Reach::local);
+    return bundled;
+  }
+  return use_.cache.get_file(file, reach);
+}
+
 std::optional<StepResult> StepRunner::find_stored(const Step& step) {
   if (use_.call.settings.recache) {
     return std::nullopt;
   }
   const Digest address = address_of(step);
-  const auto stored = use_.cache.get<Stored>(address, reach_of(step));
+  auto stored = use_.cache.get<Stored>(address, Reach::local);
+  const bool is_from_afar = !stored && reach_of(step) == Reach::shared;
+  if (is_from_afar) {
+    stored = use_.cache.parse<Stored>(address, shared_.find(address));
+  }
   std::optional<StepResult> result = stored ? result_from(stored->facts, step) : std::nullopt;
   if (!result) {
     return std::nullopt;
   }
   for (const Stored::Output& output : stored->outputs) {
-    const auto bytes = use_.cache.get_file(output.file, reach_of(step));
+    const auto bytes = fetch_output(output.file, reach_of(step));
     if (!bytes) {
       return std::nullopt;
     }
     result->outputs[output.name] = scratch_.new_blob(*bytes);
+  }
+  if (is_from_afar) {
+    use_.cache.put(address, *stored, Reach::local);
   }
   note_used(address, *stored);
   const std::lock_guard lock(mutex_);
@@ -185,10 +200,19 @@ void StepRunner::store(const Step& step, const StepResult& result) {
   stored.facts.shown = shown_by(stored.facts, step.layout);
   const Digest address = address_of(step);
   if (use_.cache.writable()) {
+    std::vector<SharedSteps::File> files;
     for (const auto& [name, output] : result.outputs) {
-      stored.outputs.push_back({name, use_.cache.put_file(output.map().text(), reach_of(step))});
+      const MappedFile mapped = output.map();
+      StoredFile file = use_.cache.put_file(mapped.text(), Reach::local);
+      if (!file.bytes) {
+        files.push_back({file.contents, mapped.text().size()});
+      }
+      stored.outputs.push_back({name, std::move(file)});
     }
-    use_.cache.put(address, stored, reach_of(step));
+    use_.cache.put(address, stored, Reach::local);
+    if (use_.cache.uploads() && reach_of(step) == Reach::shared) {
+      shared_.add(address, encode(stored), files);
+    }
     note_used(address, stored);
   }
   const std::lock_guard lock(mutex_);

@@ -10,6 +10,7 @@
 #include "engine/inputs/input_log.h"
 #include "engine/inputs/relocation.h"
 #include "engine/results/cache_use.h"
+#include "engine/results/shared_steps.h"
 #include "engine/schedule/history.h"
 #include "engine/step/trace.h"
 
@@ -49,6 +50,7 @@ public:
   const std::stop_token& stop() const { return stop_; }
   ScratchFolder& scratch() const { return scratch_; }
   UsedEntries used() const;
+  SharedSteps& shared() { return shared_; }
 
 private:
   // All of a result but its files.
@@ -75,9 +77,11 @@ private:
   std::optional<StepResult> result_from(const Facts& facts, const Step& step);
   std::optional<StepResult> find_own(const Step& step);
   std::optional<StepResult> find_stored(const Step& step);
+  std::optional<std::string> fetch_output(const StoredFile& file, Reach reach);
   void note_used(const Digest& address, const Stored& stored);
 
   CacheUse use_;
+  SharedSteps shared_{use_};
   Executor& executor_;
   ScratchFolder& scratch_;
   InputLog& inputs_;

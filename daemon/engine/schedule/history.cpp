@@ -4,19 +4,24 @@
 
 namespace nvcc_lite {
 
-void History::load(const Cache& cache, const Digest& command, std::string_view file_name) {
+void History::load(const Cache& cache, const Digest& command, std::string_view file_name,
+                   const Fetch& fetch) {
   const std::lock_guard lock(mutex_);
   keys_ = {Key("history").add("command", command).digest(),
            Key("history").add("name", file_name).digest()};
   for (const Digest& key : keys_) {
-    if (auto rows = cache.get<std::vector<Row>>(key)) {
+    auto rows = cache.get<std::vector<Row>>(key, Reach::local);
+    if (!rows && fetch) {
+      rows = cache.parse<std::vector<Row>>(key, fetch(key));
+    }
+    if (rows) {
       before_ = std::move(*rows);
       return;
     }
   }
 }
 
-void History::save(const Cache& cache) {
+void History::save(const Cache& cache, const Share& share) {
   const std::lock_guard lock(mutex_);
   if (noted_.empty()) {
     return;
@@ -27,7 +32,10 @@ void History::save(const Cache& cache) {
     }
   }
   for (const Digest& key : keys_) {
-    cache.put(key, noted_);
+    cache.put(key, noted_, Reach::local);
+    if (share) {
+      share(key, encode(noted_));
+    }
   }
 }
 

@@ -4,15 +4,21 @@
 #include "process/process.h"
 #include "store/cache.h"
 
+#include <functional>
 #include <mutex>
 
 namespace nvcc_lite {
 
 class History {
 public:
+  // How an encoded record comes from a shared cache, and goes to it.
+  using Fetch = std::function<std::optional<std::string>(const Digest& key)>;
+  using Share = std::function<void(const Digest& key, std::string record)>;
+
   // Reads the record of this very command, or else of the last unit with that file name.
-  void load(const Cache& cache, const Digest& command, std::string_view file_name);
-  void save(const Cache& cache);
+  void load(const Cache& cache, const Digest& command, std::string_view file_name,
+            const Fetch& fetch = {});
+  void save(const Cache& cache, const Share& share = {});
 
   std::optional<Cost> find(std::string_view step) const;        // Before this call.
   std::optional<Cost> find_latest(std::string_view step) const; // In this call, or else before.
