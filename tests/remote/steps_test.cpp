@@ -33,7 +33,7 @@ public:
     return last();
   }
 
-  // Waits for the uploads. The server's own log has as many lines.
+  // Waits for the uploads.
   std::int64_t requests() const {
     const Counters all = counters();
     EXPECT_EQ(all.get(Event::remote_error), 0);
@@ -45,7 +45,8 @@ public:
 std::string unsealed(const Sandbox& box, const std::string& folder) {
   std::string all;
   for (const std::filesystem::path path : split(box.must("find " + folder + " -type f").out)) {
-    const auto key = parse_key(path.parent_path().filename().string() + path.filename().string());
+    const std::string name = path.parent_path().filename().string() + path.filename().string();
+    const auto key = parse_key(name.substr(0, 32)); // A shared cache's names have a suffix.
     const auto payload = key ? open_entry(*key, box.read(path.string())) : std::nullopt;
     EXPECT_TRUE(payload) << path;
     all += payload.value_or("");
@@ -53,7 +54,7 @@ std::string unsealed(const Sandbox& box, const std::string& folder) {
   return all;
 }
 
-// ccache takes 6 GETs, 6 PUTs and 88 kB for such units, and 6 GETs for the hits.
+// ccache takes 6 GETs, 6 PUTs and about 45 kB for such units, and 6 GETs for the hits.
 TEST(SharedSteps, ThreeUnitsTakeFewRequests) {
   const Sandbox host;
   const Nginx nginx(host);
@@ -72,7 +73,7 @@ TEST(SharedSteps, ThreeUnitsTakeFewRequests) {
   build_all(Outcome::miss);
   EXPECT_LE(logged("GET"), 18);
   EXPECT_LE(logged("PUT"), 18);
-  EXPECT_LE(std::stoi(host.must("cat www/cache/*/* | wc -c").out), 5 * 88'000);
+  EXPECT_LE(std::stoi(host.must("cat www/cache/*/* | wc -c").out), 5 * 45'000);
   build_all(Outcome::hit);
   EXPECT_EQ(logged("GET"), 6);
   EXPECT_EQ(logged("PUT"), 0);
@@ -91,6 +92,29 @@ TEST(SharedSteps, AFreshRunnerReusesEachArchAfterAChange) {
   EXPECT_EQ(fresh("", " -gencode arch=compute_86,code=sm_86"), std::pair(1, 1));
   EXPECT_EQ(fresh("// A comment.\n", ""), std::pair(0, 0));
   EXPECT_EQ(fresh("static inline int helper() { return 1; }\n", ""), std::pair(0, 0));
+}
+
+// The first cubin is a file inside the bundle, and the second an entry of its own.
+TEST(SharedSteps, LargerOutputsTravelToo) {
+  for (const std::string bytes : {"40000", "400000"}) {
+    SCOPED_TRACE(bytes);
+    const Sandbox host;
+    const std::string source = "__device__ char table[" + bytes + "] = {1};\nint external;\n";
+    const CudaRunner first("file:" + host.work());
+    first.write("table.cu", source);
+    EXPECT_EQ(ran(first.build("table.cu -arch=sm_80"), "ptxas"), 1);
+
+    const CudaRunner second("file:" + host.work());
+    second.write("table.cu", source + "// A comment.\n");
+    const CompileRecord record = second.build("table.cu -arch=sm_80");
+    EXPECT_EQ(reused(record, "cicc"), 1);
+    EXPECT_EQ(reused(record, "ptxas"), 1);
+    EXPECT_TRUE(second.read("table.o") == first.read("table.o"));
+
+    host.must("rm -r ./*");
+    second.write("table.cu", source + "// Another, now from the local store.\n");
+    EXPECT_EQ(second.build("table.cu -arch=sm_80").outcome, Outcome::steps_hit);
+  }
 }
 
 TEST(SharedSteps, NoSourceTextLeavesTheMachine) {
