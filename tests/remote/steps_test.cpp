@@ -19,12 +19,12 @@ public:
   explicit CudaRunner(const std::string& storage) {
     environment.set("NVCC_LITE_REMOTE_STORAGE", storage);
     environment.set("no_proxy", "*");
+    const std::string text =
+        replace_all("__global__ void NAME(int* out) { *out = 42; }\n"
+                    "int NAME_host(int n) { int LOCAL = n + 1; return LOCAL; }\n",
+                    "LOCAL", private_name);
     for (const std::string name : {"a", "b", "c"}) {
-      write(name + ".cu",
-            replace_all("__global__ void NAME(int* out) { *out = 42; }\n"
-                        "int NAME_host(int n) { int " +
-                            private_name + " = n + 1; return " + private_name + "; }\n",
-                        "NAME", name));
+      write(name + ".cu", replace_all(text, "NAME", name));
     }
   }
 
