@@ -2,6 +2,7 @@
 
 #include "common/util/files.h"
 #include "common/util/programs.h"
+#include "engine/exec/closed_watch.h"
 #include "engine/exec/resumable_run.h"
 #include "engine/schedule/machine.h"
 
@@ -66,8 +67,8 @@ bool LocalExecutor::lacked_memory(const ProcessResult& result) const {
 
 ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Demand& demand,
                                      const std::stop_token& stop) {
-  Supervision how{call_.surroundings.terminal,
-                  step.locality != Locality::closed && step.locality != Locality::reference};
+  const bool is_trusted = step.locality == Locality::closed && !is_watched_closed_step(step);
+  Supervision how{call_.surroundings.terminal, !is_trusted && step.locality != Locality::reference};
   if (step.locality == Locality::question) {
     return run_process(launch, {false, true}, stop);
   }
@@ -75,7 +76,7 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
                               !call_.environment.find("GLIBC_TUNABLES") &&
                               machine_.huge_pages.attach_to(launch.environment);
   std::optional<ResumableRun> resumable;
-  if (step.resumable && step.locality == Locality::closed && !demand.alone) {
+  if (step.resumable && is_trusted && !demand.alone) {
     resumable.emplace(ResumableRun::Means{machine_.parking, machine_.scheduler, cache_}, call_,
                       step, launch, demand, stop);
     how.start = std::bind_front(&ResumableRun::start, &*resumable);
@@ -142,6 +143,10 @@ Result<StepResult> LocalExecutor::run(const Step& step, const Pace& pace) {
     machine_.counters.add(Event::memory_retry);
     demand.alone = true;
     process = attempt(step, launch, demand, pace.stop);
+  }
+  // Before its status, since it may have failed for want of a file that the caller has.
+  if (is_watched_closed_step(step) && process.accesses) {
+    TRY(check_stayed_closed(step, *process.accesses, launch.own_folder, scratch_.path()));
   }
   if (!process.succeeded()) {
     const bool by_itself = process.signal == 0 && !lacked_memory(process);
