@@ -2,6 +2,7 @@
 
 #include "common/util/paths.h"
 #include "common/util/programs.h"
+#include "engine/inputs/variables.h"
 
 #include <set>
 
@@ -69,8 +70,7 @@ Failure unsteady(const std::string& path) {
 
 std::string PathLookup::find(const Place& place) const {
   if (name.empty()) {
-    const auto value = place.environment.find(variable);
-    return value ? Digest::of(*value).hex() : "";
+    return digest_of_variable(place.environment, variable);
   }
   for (const std::string& folder : split(place.environment.get(variable), ":")) {
     std::string path = absolute_in(folder, name);
