@@ -246,12 +246,23 @@ TEST_P(RecordedPlan, PtxAloneLtoAndCubin) {
   EXPECT_TRUE(cubin->devices.at(0).cicc.positions);
 }
 
-TEST_P(RecordedPlan, AnUnknownFlagStepOrFileRefusesIt) {
+TEST_P(RecordedPlan, OnlyCudafeMakesTheModuleId) {
+  const Result<Plan> plan = read(text("-c -MD"));
+  ASSERT_TRUE(plan) << plan.failure().detail;
+  EXPECT_TRUE(has(plan->host.value_or(HostPlan{}).cudafe.arguments, "--gen_module_id_file"));
+  EXPECT_FALSE(plan->has_front_end_flag({"--gen_module_id_file"}));
+  EXPECT_FALSE(plan->has_unknown_front_end_flags());
+}
+
+TEST_P(RecordedPlan, AnUnknownFlagOfAToolIsNotedWithItsValue) {
+  const Result<Plan> plan = read(replace_all(text("-c -MD"), " -tused ", " -tused --novel 3 "));
+  ASSERT_TRUE(plan) << plan.failure().detail;
+  EXPECT_EQ(plan->devices.at(0).cicc.unknown, (Words{"--novel", "3"}));
+}
+
+TEST_P(RecordedPlan, AnUnknownStepOrFileRefusesIt) {
   const std::string plan = text("-c -MD");
-  for (const std::string tool : {"#$ cudafe++ ", "#$ ptxas ", "#$ fatbinary ", "#$ gcc "}) {
-    EXPECT_EQ(refusal_of(replace_all(plan, tool, tool + "--novel ")), "unknown_flag") << tool;
-  }
-  EXPECT_EQ(refusal_of(replace_all(plan, " -tused ", " -tused --novel ")), "unknown_flag");
+  EXPECT_EQ(refusal_of(replace_all(plan, "#$ gcc ", "#$ gcc --novel ")), "unknown_flag");
   for (const auto& [from, to] : std::initializer_list<std::pair<const char*, const char*>>{
            {"#$ fatbinary ", "#$ polish /work/keep/u.compute_80.cubin\n#$ fatbinary "},
            {"#$ fatbinary ", "a stray line\n#$ fatbinary "},
@@ -277,7 +288,7 @@ TEST_P(RecordedPlan, AMissingOrRepeatedStepRefusesIt) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Cuda, RecordedPlan,
-                         ::testing::Values("12.0", "12.4", "12.9", "13.0", "13.2"));
+                         ::testing::Values("11.8", "12.0", "12.4", "12.9", "13.0", "13.2", "13.3"));
 
 } // namespace
 } // namespace nvcc_lite

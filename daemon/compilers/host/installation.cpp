@@ -39,6 +39,9 @@ Result<HostCompiler> describe_run(const Prober& prober, const std::string& path,
     if (access.looks.contents && !access.found_nothing()) {
       compiler.tool.files.push_back(name);
       compiler.starts_scripts |= access.looks.run && !is_elf(name);
+      if (access.looks.run) {
+        compiler.programs.push_back(name);
+      }
     }
   }
   return compiler;
@@ -48,7 +51,7 @@ Result<HostCompiler> describe_run(const Prober& prober, const std::string& path,
 
 Result<HostCompiler> probe_host_compiler(Prober& prober, const std::string& path,
                                          const HostFlags& flags, std::string_view source_name,
-                                         const Words& variables) {
+                                         const Words& variables, const Digest& surroundings) {
   HostFlags relevant = flags;
   std::erase_if(relevant, [](const HostFlag& flag) {
     return starts_with_any(
@@ -67,7 +70,8 @@ Result<HostCompiler> probe_host_compiler(Prober& prober, const std::string& path
     append(step.variables, keyed(variables));
     step.variables.emplace_back("LC_ALL=C");
     step.inputs[empty].contents = [&] { return Result<Blob>(prober.scratch().new_blob("")); };
-    return prober.remembered<HostCompiler>(Key("host compiler"), step,
+    return prober.remembered<HostCompiler>(Key("host compiler").add("surroundings", surroundings),
+                                           step,
                                            std::bind_front(describe_run, std::cref(prober), path));
   };
   TRY_LET(compiler, ask("empty" + std::string(extension_of(source_name)), {"-E", "-v"}));
@@ -85,6 +89,7 @@ Result<HostCompiler> probe_host_compiler(Prober& prober, const std::string& path
                                  .add("assembler", assembler.tool.identity)
                                  .digest();
     append(compiler.tool.files, assembler.tool.files);
+    append(compiler.programs, assembler.programs);
     compiler.starts_scripts |= assembler.starts_scripts;
   }
   return std::move(compiler);

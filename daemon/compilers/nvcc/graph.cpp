@@ -2,6 +2,10 @@
 
 #include "compilers/nvcc/nodes.h"
 #include "compilers/nvcc/steps.h"
+#include "compilers/shared/failures.h"
+
+#include <memory>
+#include <utility>
 
 namespace nvcc_lite {
 namespace {
@@ -26,14 +30,55 @@ void add_passes(UnitGraph& laid, const Unit& unit, Texts& texts,
   }
 }
 
-void add_passes_and_cudafe(UnitGraph& laid, const Unit& unit, const Strategy& how, Texts& texts) {
+// CUDA 11 runs cudafe++ last, but here it makes the module id that cicc waits for. So one node runs
+// it first and in silence, and another gives its diagnostics in their turn. If it fails, only nvcc
+// knows which error comes first.
+NodeId add_late_cudafe(UnitGraph& laid, const Unit& unit, const Strategy& how, Texts& texts) {
+  const HostPlan& host = unit.plan.host.value();
+  const auto said = std::make_shared<Diagnostics>();
+  const NodeId early = laid.graph.add(
+      {step_label(StepKind::cudafe),
+       0,
+       {},
+       guessed_front_end_seconds,
+       [&, said](StepRunner& steps, const Results&, const Pace& pace) -> Result<StepResult> {
+         const Result<Text>& text = texts.make(host.pass, pace);
+         if (!text) {
+           return without_rejection(text.failure());
+         }
+         Result<StepResult> result = run_cudafe(unit, how, *text, steps, pace);
+         if (!result) {
+           return without_rejection(result.failure());
+         }
+         *said = std::exchange(result->diagnostics, {});
+         return result;
+       }});
+  laid.cudafe = laid.graph.add(
+      {step_label(StepKind::cudafe),
+       host.cudafe.order,
+       {early},
+       0,
+       [early, said](StepRunner&, const Results& results, const Pace&) -> Result<StepResult> {
+         StepResult result = results[early];
+         result.diagnostics = *said;
+         return result;
+       }});
+  return early;
+}
+
+// Returns the node that makes the module id, if there is a host side.
+std::optional<NodeId> add_passes_and_cudafe(UnitGraph& laid, const Unit& unit, const Strategy& how,
+                                            Texts& texts) {
   const std::optional<HostPlan>& host = unit.plan.host;
   const auto is_early = [&](const HostCall& pass) {
     return !host || how.has_spare_cores || pass.order < host->cudafe.order;
   };
   add_passes(laid, unit, texts, is_early, {});
   if (!host) {
-    return;
+    return std::nullopt;
+  }
+  if (host->cudafe.order > unit.plan.devices[0].cicc.order) {
+    return add_late_cudafe(laid, unit, how, texts);
   }
   laid.cudafe = laid.graph.add({step_label(StepKind::cudafe),
                                 host->cudafe.order,
@@ -44,14 +89,15 @@ void add_passes_and_cudafe(UnitGraph& laid, const Unit& unit, const Strategy& ho
                                 }});
   // On a busy machine, they would only delay the error that cudafe++ may be about to give.
   add_passes(laid, unit, texts, std::not_fn(is_early), {*laid.cudafe});
+  return laid.cudafe;
 }
 
 // What a run of cicc waits for, and how it then gets the module id.
 struct CiccInputs {
   CiccInputs(const UnitGraph& laid, const Strategy& how, const DevicePlan& device)
       : needs{laid.passes.at(device.pass.order)}, expected_id(how.expected_id) {
-    if (laid.cudafe && !expected_id) {
-      needs.push_back(*laid.cudafe);
+    if (laid.module_id && !expected_id) {
+      needs.push_back(*laid.module_id);
     }
   }
 
@@ -90,6 +136,17 @@ void add_ciccs(UnitGraph& laid, const Unit& unit, const Strategy& how, const Tex
   }
 }
 
+// Under -ptx, ptxas names the caller's own file, which nvcc leaves in place even after an error.
+Result<StepResult> as_check_of_output(Result<StepResult> ptxas) {
+  if (!ptxas) {
+    return without_rejection(ptxas.failure());
+  }
+  if (contains(ptxas->diagnostics.out + ptxas->diagnostics.err, step_file::ptx)) {
+    return Failure{Bypass::unknown_plan, "a diagnostic about the PTX"};
+  }
+  return ptxas;
+}
+
 void add_assemblies(UnitGraph& laid, const Unit& unit) {
   for (const Assembly& assembly : unit.plan.assemblies) {
     const NodeId cicc = laid.ciccs.at(assembly.device);
@@ -99,7 +156,10 @@ void add_assemblies(UnitGraph& laid, const Unit& unit) {
          {cicc},
          0,
          [&, cicc](StepRunner& steps, const Results& results, const Pace& pace) {
-           return run_ptxas(unit, assembly, results[cicc].output(step_file::ptx), steps, pace);
+           Result<StepResult> result =
+               run_ptxas(unit, assembly, results[cicc].output(step_file::ptx), steps, pace);
+           const bool checks_output = !unit.plan.fatbinary && !assembly.ptxas.value_of("-o");
+           return checks_output ? as_check_of_output(std::move(result)) : result;
          }}));
   }
 }
@@ -185,7 +245,7 @@ UnitGraph lay_out(const Unit& unit, const Strategy& how, Texts& texts, Fingerpri
                   SelfChecks& checks) {
   const Plan& plan = unit.plan;
   UnitGraph laid;
-  add_passes_and_cudafe(laid, unit, how, texts);
+  laid.module_id = add_passes_and_cudafe(laid, unit, how, texts);
   if (how.route == Route::full) {
     add_ciccs(laid, unit, how, texts, fingerprints);
     add_assemblies(laid, unit);

@@ -18,6 +18,7 @@ struct UnitGraph {
   Graph graph{};
   std::map<unsigned, NodeId> passes{}; // By their orders.
   std::optional<NodeId> cudafe{};
+  std::optional<NodeId> module_id{};     // The node whose outputs have it first.
   std::map<std::size_t, NodeId> ciccs{}; // By their devices.
   std::vector<NodeId> assemblies{};
   std::optional<NodeId> stub{}; // The one whose outputs hold it.

@@ -2,6 +2,7 @@
 
 #include "compilers/host/steps.h"
 #include "compilers/nvcc/shortcuts/splice/splice.h"
+#include "compilers/nvcc/steps.h"
 #include "compilers/nvcc/verify/build_notes.h"
 #include "source/generated.h"
 
@@ -30,7 +31,7 @@ Binding binding_of(const Unit& unit, const Strategy& how, const Texts& texts, co
     return Binding::paths_and_output;
   }
   bool shows_paths = how.object_shows_paths;
-  shows_paths |= how.route == Route::full && unit.plan.devices[0].cicc.positions;
+  shows_paths |= how.route == Route::full && may_show_positions(unit.plan.devices[0].cicc, how);
   shows_paths |= laid.host && results[*laid.host].shows_positions;
   for (const HostCall* pass : unit.plan.passes()) {
     shows_paths |= texts[*pass].summary.reads_positions;
@@ -39,11 +40,12 @@ Binding binding_of(const Unit& unit, const Strategy& how, const Texts& texts, co
 }
 
 // A cubin's line table holds the time of each source file.
-Words dated_files(const Unit& unit, const UnitGraph& laid, const Results& results) {
+Words dated_files(const Unit& unit, const Strategy& how, const UnitGraph& laid,
+                  const Results& results) {
   Words files;
   for (std::size_t index = 0; index < laid.assemblies.size(); ++index) {
     const DevicePlan& device = unit.plan.devices[unit.plan.assemblies[index].device];
-    if (!device.cicc.positions) {
+    if (!may_show_positions(device.cicc, how)) {
       continue;
     }
     const Blob& ptx =
@@ -105,7 +107,7 @@ Built product_of(const Unit& unit, const Strategy& how, const Texts& texts, cons
                              .route_reason = how.route_reason,
                              .device_linked = plan.is_device_linked(),
                              .strategy = how.text()},
-                  .dated = dated_files(unit, laid, results)};
+                  .dated = dated_files(unit, how, laid, results)};
   return {std::move(product), binding_of(unit, how, texts, laid, results),
           evidence_of(unit, texts)};
 }

@@ -1,5 +1,6 @@
 // Small trials of the undocumented behaviour that the short cuts lean on. Each runs once for a
-// toolkit, when it is first needed. A short cut whose trial fails is not taken.
+// toolkit, when it is first needed, and again for each set of flags that are not known, with those
+// flags. A short cut whose trial fails is not taken.
 #pragma once
 
 #include "base/memo.h"
@@ -27,6 +28,8 @@ public:
   Step sample_step(std::string_view text) const;
   Step sample_cudafe_step(std::string_view text) const;
   Result<StepResult> run(const Step& step) const;
+
+  bool tries_unknown_flags_of_cudafe() const;
 
   // Whether the front ends take --frandom-seed.
   bool takes_seed();

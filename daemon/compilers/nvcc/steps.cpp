@@ -1,5 +1,6 @@
 #include "compilers/nvcc/steps.h"
 
+#include "common/util/files.h"
 #include "compilers/host/steps.h"
 #include "compilers/nvcc/images/line_table.h"
 #include "compilers/nvcc/shortcuts/kernel_free/kernel_free.h"
@@ -12,18 +13,30 @@ namespace {
 
 Step front_end_step(const Unit& unit, const Strategy& how, StepLabel label, const Tool& tool,
                     const ToolCall& call) {
-  Step step = unit.toolkit.step(std::move(label), tool, how.naming.applied_to(call).arguments);
+  Step step = unit.toolkit.step(std::move(label), tool, how.naming.applied_to(call));
   // The source's folder shows only among the positions, and an exact text names it.
   for (std::size_t at = 1; at < step.arguments.size(); ++at) {
     if (step.arguments[at - 1].text == "--orig_src_file_name") {
       step.arguments[at].keyed = file_name(step.arguments[at].text);
     }
   }
-  if (call.positions) {
+  if (may_show_positions(call, how)) {
     step.in_callers_folder = true; // It makes file names absolute.
     step.inputs["the checkout"] = {"its paths", unit.checkout};
   }
   return step;
+}
+
+// Under --source-in-ptx, cicc opens the files that the line markers name, and copies from them.
+void let_read_sources(Step& cicc, const Unit& unit, const Text& text) {
+  Key sources("sources");
+  for (const TextFile& file : text.summary.files) {
+    const auto bytes = read_file(absolute_in(unit.call.folder, file.name));
+    sources.add(file.name, bytes ? Digest::of(*bytes) : Digest());
+  }
+  cicc.inputs["the sources"] = {"bytes", sources.digest()};
+  cicc.locality = Locality::local;
+  cicc.stays_here = true;
 }
 
 Status check_includes(std::string_view generated) {
@@ -48,6 +61,10 @@ void merge_files(std::vector<TextFile>& files, const std::vector<TextFile>& more
 }
 
 } // namespace
+
+bool may_show_positions(const ToolCall& front_end, const Strategy& how) {
+  return front_end.positions || (!front_end.unknown.empty() && !how.keys_by_tokens);
+}
 
 Step cudafe_step(const Unit& unit, const Strategy& how, const Text& text, ScratchFolder& scratch) {
   ToolCall call = unit.plan.host.value().cudafe;
@@ -79,6 +96,9 @@ Step cicc_step(const Unit& unit, const Strategy& how, const DevicePlan& device, 
       text.summary, !how.keys_by_tokens || device_shows_positions(device, text), text.contents);
   step.layout = layout_of(text.summary, Layout::Quoting::nothing);
   step.outputs = device.products;
+  if (has(device.cicc.arguments, "-show-src")) {
+    let_read_sources(step, unit, text);
+  }
   if (module_id) {
     step.inputs[step_file::module_id] = Input::exact(*module_id);
     append(step.outputs, {step_file::stub, step_file::device_c});
@@ -100,7 +120,7 @@ Step as_front_end(Step cicc, StepKind kind) {
 
 Step ptxas_step(const Unit& unit, const Assembly& assembly, const Blob& ptx) {
   Step step = unit.toolkit.step(step_label(StepKind::ptxas, label_of(assembly.arch)),
-                                unit.toolkit.ptxas, assembly.ptxas.arguments);
+                                unit.toolkit.ptxas, assembly.ptxas);
   step.ignores_full_disk = true;
   step.inputs[step_file::ptx] = Input::exact(ptx);
   if (assembly.ptxas.value_of("-o")) {
@@ -122,7 +142,7 @@ Step ptxas_step(const Unit& unit, const Assembly& assembly, const Blob& ptx) {
 Step fatbinary_step(const Unit& unit, const std::vector<Blob>& images) {
   const Plan& plan = unit.plan;
   Step step = unit.toolkit.step(step_label(StepKind::fatbinary), unit.toolkit.fatbinary,
-                                plan.fatbinary.value().arguments);
+                                plan.fatbinary.value());
   step.stays_here = true; // Sending its inputs would take longer than it does.
   step.ignores_full_disk = true;
   for (std::size_t index = 0; index < images.size(); ++index) {

@@ -7,6 +7,9 @@
 
 namespace nvcc_lite {
 
+// A flag that is not known is taken to show them, unless the self-check has passed with it.
+bool may_show_positions(const ToolCall& front_end, const Strategy& how);
+
 Step cudafe_step(const Unit& unit, const Strategy& how, const Text& text, ScratchFolder& scratch);
 
 // Whether the text's positions reach what cicc writes.

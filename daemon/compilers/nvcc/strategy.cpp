@@ -5,6 +5,7 @@
 #include "compilers/nvcc/shortcuts/positions/positions.h"
 #include "compilers/nvcc/shortcuts/shared_id/shared_id.h"
 #include "compilers/nvcc/shortcuts/splice/splice.h"
+#include "compilers/nvcc/steps.h"
 
 namespace nvcc_lite {
 namespace {
@@ -78,10 +79,11 @@ Strategy choose(const Unit& unit, const Text& first, const Abilities& abilities)
   if (settings.takes(Shortcut::early_cicc) && how.has_spare_cores) {
     how.expected_id = abilities.last_module_id;
   }
-  if (may_splice(unit)) {
+  if (may_splice(unit) && !unit.toolkit.host.may_add_positions) {
     how.fatbin = Strategy::Fatbin::spliced;
   }
-  how.object_shows_paths = host_shows_positions(unit, first);
+  how.object_shows_paths =
+      host_shows_positions(unit, first) || may_show_positions(unit.plan.host->cudafe, how);
   if (how.keys_by_tokens && !how.object_shows_paths) {
     how.positions = Strategy::Positions::loose;
   }

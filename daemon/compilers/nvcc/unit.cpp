@@ -30,10 +30,11 @@ Result<Digest> digest_runtime_headers(Prober& prober, const Plan& plan, const To
         "\"crt/host_runtime.h\"\n# 1 \"stub.c\"\n" +
         std::string(empty_stub) + "#include \"fatbinary_section.h\"\n");
   };
-  return prober.remembered<Digest>(Key("runtime headers"), step,
-                                   [&](const StepResult& result) -> Result<Digest> {
-                                     return prober.digest_of_files(result.accesses);
-                                   });
+  return prober.remembered<Digest>(
+      Key("runtime headers").add("compiler", toolkit.host.tool.identity), step,
+      [&](const StepResult& result) -> Result<Digest> {
+        return prober.digest_of_files(result.accesses);
+      });
 }
 
 } // namespace nvcc_lite

@@ -41,6 +41,7 @@ public:
   }
   Result<Digest> contents_of(const std::string& path);
   void note_look(const std::string& path, Looks looks) { inputs_.add_discovered(path, looks); }
+  void note_variables(const Words& names) { inputs_.add_variables(names); }
   // Of the files that were read, by their names without folders.
   Digest digest_of_files(const Accesses& accesses) const;
 

@@ -229,6 +229,11 @@ Result<NvccCommand> read_nvcc_command(const Words& arguments, const Invocation& 
   TRY(reader.read_text(call.environment.get("NVCC_PREPEND_FLAGS"), split_nvcc_variable));
   TRY(reader.read({arguments.begin() + 1, arguments.end()}, true));
   TRY(reader.read_text(call.environment.get("NVCC_APPEND_FLAGS"), split_nvcc_variable));
+  // With threads, nvcc warns if it finds no jobserver, and a hit would not.
+  if (reader.command.names({"-jobserver"}) && reader.command.names({"-t"}) &&
+      !contains(call.environment.get("MAKEFLAGS"), "--jobserver-auth=")) {
+    return Failure{Bypass::bad_arguments, "--jobserver with no jobserver"};
+  }
   return std::move(reader.command);
 }
 

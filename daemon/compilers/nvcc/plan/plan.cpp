@@ -49,6 +49,12 @@ bool Plan::keeps_unused_device_code() const {
   return has_front_end_flag({"--debug_mode", "--keep-device-functions"});
 }
 
+bool Plan::has_unknown_front_end_flags() const {
+  return (host && !host->cudafe.unknown.empty()) ||
+         std::ranges::any_of(devices,
+                             [](const DevicePlan& device) { return !device.cicc.unknown.empty(); });
+}
+
 bool Plan::writes_ir() const {
   return has_front_end_flag({"-lto", "-olto", "--emit-optix-ir"});
 }

@@ -18,6 +18,7 @@ struct ToolCall {
   Words arguments{};
   unsigned order = 0; // Its place in the plan, which is that of its diagnostics.
   bool positions = false;
+  Words unknown{}; // Those of its arguments whose meaning is not known.
 
   std::optional<std::string> value_of(std::string_view flag) const;
   void set(std::string_view flag, const std::string& value); // If the flag is there.
@@ -98,6 +99,7 @@ struct Plan {
   // Whether a device link will combine its device code with other units'.
   bool is_device_linked() const;
   bool keeps_unused_device_code() const;
+  bool has_unknown_front_end_flags() const;
   bool writes_ir() const; // For LTO or OptiX.
   bool has_front_end_flag(std::initializer_list<std::string_view> flags) const;
 };

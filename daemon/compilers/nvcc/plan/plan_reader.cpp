@@ -22,6 +22,17 @@ Result<Arch> arch_named(std::string_view name) {
   return *arch;
 }
 
+// A profile's names may have dashes, as compiler-bindir does.
+bool is_variable_name(std::string_view name) {
+  return !name.empty() &&
+         std::ranges::all_of(name, [](char c) { return is_identifier_char(c) || c == '-'; });
+}
+
+void ask_for_module_id(ToolCall& front_end) {
+  front_end.arguments.insert(std::ranges::find(front_end.arguments, "--module_id_file_name"),
+                             "--gen_module_id_file");
+}
+
 // What cicc writes to the file that `flag` names.
 const std::string& product_of(const ToolCall& cicc, std::string_view flag) {
   if (flag == "-olto" || has(cicc.arguments, "-lto")) {
@@ -53,15 +64,19 @@ public:
                 "the plan is not complete"));
     TRY(require(plan_.fatbinary || (plan_.devices.size() == 1 && plan_.assemblies.size() <= 1),
                 "the plan has several results"));
-    TRY(require(!plan_.host || (plan_.fatbinary && has_stub_ && plan_.host->compile.order != 0),
-                "the host side is not complete"));
+    if (plan_.host) {
+      const auto stub = std::ranges::find(stubs_, context_.keep_folder + '/' + stub_);
+      TRY(require(plan_.fatbinary && stub != stubs_.end() && plan_.host->compile.order != 0,
+                  "the host side is not complete"));
+      plan_.host->stub_device = static_cast<std::size_t>(stub - stubs_.begin());
+    }
     return std::move(plan_);
   }
 
 private:
   Status read_line(std::string_view line) {
     const std::string_view name = line.substr(0, line.find('='));
-    if (name != line && !name.empty() && std::ranges::all_of(name, is_identifier_char)) {
+    if (name != line && is_variable_name(name)) {
       TRY(require(order_ == 0, line));
       environment_.set(name, line.substr(name.size() + 1));
       // A profile may set one twice, and the last line counts.
@@ -75,7 +90,11 @@ private:
       const bool redirected = contains(line, "_stdout 2>") && trim(line).ends_with("_stderr");
       const auto words =
           split_shell(redirected ? line.substr(0, line.rfind(" > ")) : line, environment_);
-      TRY(require(words && words->size() > 1 && !finished_, line));
+      TRY(require(words && words->size() > 1, line));
+      // Under -ptx, ptxas may still check the result.
+      TRY(require(!finished_ ||
+                      (!plan_.host && file_name(words->front()) == "ptxas" && !has(*words, "-o")),
+                  line));
       TRY(read_step({words->front(), {words->begin() + 1, words->end()}, ++order_}));
     }
     return Done();
@@ -121,7 +140,7 @@ private:
       }
       TRY(require(!contains(word, context_.keep_folder), word));
     }
-    TRY(check_tool_flags(tool, call));
+    classify_tool_flags(tool, call);
     return Done();
   }
 
@@ -164,8 +183,16 @@ private:
   }
 
   Status read_cudafe(ToolCall call) {
-    TRY(require(!plan_.host && plan_.devices.empty() && has(call.arguments, "--gen_module_id_file"),
-                call.program));
+    const bool makes_id = has(call.arguments, "--gen_module_id_file");
+    TRY(require(!plan_.host && makes_id == plan_.devices.empty(), call.program));
+    // In CUDA 11 the first cicc makes the id. That arch may be trimmed, or the unit kernel-free, so
+    // cudafe++ is given the job, as later toolkits do.
+    if (!makes_id) {
+      ask_for_module_id(call);
+      for (DevicePlan& device : plan_.devices) {
+        std::erase(device.cicc.arguments, "--gen_module_id_file");
+      }
+    }
     TRY_LET(generated, kept(call, ".cudafe1.cpp"));
     generated_ = generated;
     stub_ = call.value_of("--stub_file_name").value_or("");
@@ -188,13 +215,9 @@ private:
     TRY(require(makes_id == (!plan_.host && plan_.devices.empty()), call.program));
     // With no host side, nothing joins the archs' names, so none has to wait for the first's id.
     if (!plan_.host && !makes_id) {
-      call.arguments.insert(std::ranges::find(call.arguments, "--module_id_file_name"),
-                            "--gen_module_id_file");
+      ask_for_module_id(call);
     }
-    if (plan_.host && call.value_of("--stub_file_name") == context_.keep_folder + '/' + stub_) {
-      plan_.host->stub_device = plan_.devices.size();
-      has_stub_ = true;
-    }
+    stubs_.push_back(call.value_of("--stub_file_name").value_or(""));
     call.set("--include_file_name", step_file::fatbin_c);
     for (const std::string_view flag : {"-o", "-olto"}) {
       if (const auto file = call.value_of(flag)) {
@@ -215,7 +238,9 @@ private:
         call.arguments, [](const std::string& word) { return word.starts_with("-arch="); });
     TRY(require(arch != call.arguments.end(), call.program));
     TRY_LET(target, arch_named(arch->substr(6)));
-    TRY_LET(ptx, kept(call, ".ptx"));
+    TRY_LET(ptx, finished_ ? Result<std::string>(context_.output) : kept(call, ".ptx"));
+    TRY(require(std::ranges::count(call.arguments, ptx) == 1, call.program));
+    std::ranges::replace(call.arguments, ptx, in_step_folder(step_file::ptx));
     TRY_LET(device, maker_of(ptx));
     Assembly assembly{target, device};
     if (const auto file = call.value_of("-o")) {
@@ -291,7 +316,7 @@ private:
   std::map<std::string, std::size_t> makers_; // From a file to its device or assembly.
   std::string generated_;
   std::string stub_;
-  bool has_stub_ = false;
+  Words stubs_; // The one that each device writes.
   bool finished_ = false;
 };
 

@@ -24,7 +24,7 @@ const AllowList& allow_list(DeviceTool tool) {
     version-ident no-version-ident ftz= prec_div= prec_sqrt= fmad= fast-math gen_div_approx_ftz
     maxreg= O0 O1 O2 O3 Ofast-compile= extra-device-vectorization kernel-params-are-restrict
     split-compile= split-compile-extended= jump-table-density= max_cost_constexpr_call=
-    max_depth_constexpr_call= no-device-int128 simt-only)"),
+    max_depth_constexpr_call= no-device-int128 simt-only show-src)"),
                                    split(R"(
     g debug_mode generate-line-info inline-info lto olto= gen-opt-lto emit-optix-ir)")};
   static const AllowList ptxas{split(R"(
@@ -49,7 +49,7 @@ const AllowList& allow_list(DeviceTool tool) {
 
 } // namespace
 
-Status check_tool_flags(DeviceTool tool, ToolCall& call) {
+void classify_tool_flags(DeviceTool tool, ToolCall& call) {
   const AllowList& list = allow_list(tool);
   for (std::size_t at = 0; at < call.arguments.size(); ++at) {
     const std::string& word = call.arguments[at];
@@ -62,12 +62,12 @@ Status check_tool_flags(DeviceTool tool, ToolCall& call) {
       return has(names, name) || has(names, name + '=');
     };
     if (start == 0 || !(is_in(list.plain) || is_in(list.positional))) {
-      return Failure{Bypass::unknown_flag, word};
+      call.unknown.push_back(word);
+      continue;
     }
     call.positions |= is_in(list.positional);
     at += has(list.plain, name) || has(list.positional, name) || contains(word, "=") ? 0 : 1;
   }
-  return Done();
 }
 
 } // namespace nvcc_lite

@@ -1,4 +1,4 @@
-// The allow-lists of the flags that nvcc's own tools may be given.
+// The flags of nvcc's own tools that are known to touch no file but the step's own.
 #pragma once
 
 #include "compilers/nvcc/plan/plan.h"
@@ -11,7 +11,7 @@ enum class DeviceTool : std::uint8_t {
   fatbinary
 }; // cudafe++ and cicc are alike.
 
-// Refuses a flag that is not known, and notes whether one lets positions reach the output.
-Status check_tool_flags(DeviceTool tool, ToolCall& call);
+// Notes the flags that are not known, and whether one lets positions reach the output.
+void classify_tool_flags(DeviceTool tool, ToolCall& call);
 
 } // namespace nvcc_lite

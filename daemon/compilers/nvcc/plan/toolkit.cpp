@@ -1,8 +1,10 @@
 #include "compilers/nvcc/plan/toolkit.h"
 
 #include "common/util/files.h"
+#include "compilers/host/script.h"
 #include "compilers/shared/command_key.h"
 #include "compilers/shared/identify.h"
+#include "engine/exec/closed_watch.h"
 
 namespace nvcc_lite {
 namespace {
@@ -46,10 +48,30 @@ Result<HostCompiler> find_host_compiler(Prober& prober, const std::string& searc
   if (!path) {
     return Failure{Bypass::unknown_plan, plan.host_program + " is not found"};
   }
-  if (identify(*path) != CompilerKind::gcc_like) {
-    return Failure{Bypass::other_compiler, *path};
+  const HostFlags& pass = plan.devices[0].pass.flags;
+  if (!is_script(*path)) {
+    if (identify(*path) != CompilerKind::gcc_like) {
+      return Failure{Bypass::other_compiler, *path};
+    }
+    TRY_LET(compiler, probe_host_compiler(prober, *path, pass, "", plan.variables));
+    if (!compiler.starts_scripts) {
+      return std::move(compiler);
+    }
   }
-  return probe_host_compiler(prober, *path, plan.devices[0].pass.flags, "", plan.variables);
+  return probe_scripted_compiler(prober, *path, pass, plan.host ? plan.host->compile.flags : pass,
+                                 plan.variables);
+}
+
+Words unknown_flags_of(const Plan& plan) {
+  Words unknown = plan.host ? plan.host->cudafe.unknown : Words();
+  for (const DevicePlan& device : plan.devices) {
+    append(unknown, device.cicc.unknown);
+  }
+  for (const Assembly& assembly : plan.assemblies) {
+    append(unknown, assembly.ptxas.unknown);
+  }
+  append(unknown, plan.fatbinary ? plan.fatbinary->unknown : Words());
+  return unknown;
 }
 
 // These hold declarations, and inline functions that are compiled only where a kernel calls them.
@@ -83,8 +105,11 @@ Words spellings_of(const std::string& folder, const HostFlags& flags,
 
 } // namespace
 
-Step Toolkit::step(StepLabel label, const Tool& tool, const Words& arguments) const {
-  Step step{std::move(label), tool, Locality::closed, keyed(arguments), tool_variables};
+Step Toolkit::step(StepLabel label, const Tool& tool, const ToolCall& call) const {
+  Step step{std::move(label), tool, Locality::closed, keyed(call.arguments), tool_variables};
+  if (!call.unknown.empty()) {
+    watch_closed_step(step);
+  }
   if (has_scripts) {
     step.locality = Locality::local;
     step.stays_here = true;
@@ -147,6 +172,18 @@ Result<Toolkit> find_toolkit(Prober& prober, const Plan& plan) {
   }
   TRY_LET(host, find_host_compiler(prober, search_path, plan));
   toolkit.host = std::move(host);
+  // Only a closed step can be shown to have touched nothing else.
+  if (const Words unknown = unknown_flags_of(plan);
+      !unknown.empty() && (toolkit.has_scripts || plan.has_front_end_flag({"-show-src"}))) {
+    return Failure{Bypass::unknown_flag, unknown[0]};
+  }
+  // Debian has the toolkit's headers among the system's. They get no spellings there, since a name
+  // such as vector_ops.h may be any library's.
+  for (const std::string& folder : toolkit.host.builtin_folders) {
+    if (toolkit.include_folder.empty() && is_regular_file(folder + "/cuda_runtime.h")) {
+      toolkit.include_folder = folder;
+    }
+  }
   return toolkit;
 }
 

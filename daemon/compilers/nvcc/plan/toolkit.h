@@ -20,7 +20,7 @@ struct Toolkit {
   Words include_spellings{}; // Each ends in a slash.
   Words files{};
 
-  Step step(StepLabel label, const Tool& tool, const Words& arguments) const;
+  Step step(StepLabel label, const Tool& tool, const ToolCall& call) const;
   Origin origin_of(std::string_view header) const;
 };
 

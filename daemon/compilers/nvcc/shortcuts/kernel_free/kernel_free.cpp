@@ -23,6 +23,10 @@ std::optional<std::string> kernel_free_obstacle(const Unit& unit, const Text& ho
   if (plan.keeps_unused_device_code()) {
     return "-G or --keep-device-functions";
   }
+  // No sample could show that such a flag leaves cicc with nothing to say of this unit.
+  if (plan.has_unknown_front_end_flags()) {
+    return "a flag of cudafe++ or cicc that is not known";
+  }
   for (const Assembly& assembly : plan.assemblies) {
     for (const std::string& word : assembly.ptxas.arguments) {
       if (!is_silent_flag(word)) {

@@ -3,6 +3,14 @@
 #include "compilers/host/steps.h"
 
 namespace nvcc_lite {
+namespace {
+
+Result<Digest> host_tokens_of(SelfChecks& checks, std::string_view text) {
+  TRY_LET(result, checks.run(checks.sample_cudafe_step(text)));
+  return summarize(result.output(step_file::generated).map().text(), TextKind::generated).tokens;
+}
+
+} // namespace
 
 bool ignores_positions(const Settings& settings, SelfChecks& checks) {
   return settings.takes(Shortcut::positions) && checks.passes("positions", [&]() -> Result<bool> {
@@ -10,7 +18,15 @@ bool ignores_positions(const Settings& settings, SelfChecks& checks) {
     TRY_LET(before, checks.run(checks.sample_step(sample_unit)));
     TRY_LET(after, checks.run(checks.sample_step(moved)));
     const std::string ptx = before.output(step_file::ptx).read();
-    return contains(ptx, ".entry") && ptx == after.output(step_file::ptx).read();
+    if (!contains(ptx, ".entry") || ptx != after.output(step_file::ptx).read()) {
+      return false;
+    }
+    if (!checks.tries_unknown_flags_of_cudafe()) {
+      return true;
+    }
+    TRY_LET(host_before, host_tokens_of(checks, sample_unit));
+    TRY_LET(host_after, host_tokens_of(checks, moved));
+    return host_before == host_after;
   });
 }
 
@@ -18,6 +34,7 @@ bool host_shows_positions(const Unit& unit, const Text& host) {
   const HostPlan& plan = unit.plan.host.value();
   // In __PRETTY_FUNCTION__, clang names a lambda by its line.
   return shows_positions(plan.compile.flags, host.summary) || plan.cudafe.positions ||
+         unit.toolkit.host.may_add_positions ||
          (unit.toolkit.host.is_clang() && host.summary.names_types);
 }
 

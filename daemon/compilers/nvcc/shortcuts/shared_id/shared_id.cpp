@@ -12,7 +12,8 @@ Scope widest_scope(const Unit& unit, bool parks) {
     return Scope::object;
   }
   // These give no ELF object in which to look for the id.
-  if (plan.host ? has_flag(plan.host->compile.flags, {"-flto"}) : plan.is_device_linked()) {
+  if (plan.host ? has_flag(plan.host->compile.flags, {"-flto"}) || unit.toolkit.host.may_add_lto
+                : plan.is_device_linked()) {
     return Scope::object;
   }
   // Debug information and IR record the name that the front end is told.
