@@ -181,6 +181,9 @@ Status judge_added_flags(const Trial& trial, const HostFlags& given, HostCompile
   }
   if (added) {
     TRY(check_understood(*added));
+    if (has_flag(*added, {"-M"})) {
+      return Failure{Bypass::side_output, compiler.tool.path + " asks for a depfile"};
+    }
   }
   compiler.may_add_lto = contains(trial.report, " -flto");
   compiler.may_add_positions = !added || !values_of(*added, HostEffect::positions).empty() ||

@@ -25,7 +25,9 @@ bool ignores_positions(const Settings& settings, SelfChecks& checks) {
       return true;
     }
     TRY_LET(host_before, host_tokens_of(checks, sample_unit));
-    TRY_LET(host_after, host_tokens_of(checks, moved));
+    // The first marker stays at line 1, or cudafe++ would not take it for the source's.
+    const std::string renamed = replace_all(sample_unit, "\"sample", "\"far/sample");
+    TRY_LET(host_after, host_tokens_of(checks, replace_all(renamed, "# 2 ", "# 72 ")));
     return host_before == host_after;
   });
 }
