@@ -68,6 +68,12 @@ Strategy choose(const Unit& unit, const Text& first, const Abilities& abilities)
       .source = unit.plan.source,
       .object = Key("object").add("unit", unit.identity).add("text", first.summary.tokens).digest(),
       .seeded = abilities.takes_seed && !unit.plan.has_front_end_flag({"--frandom-seed"})};
+  // A unit that had to retreat last time, as one with a kernel in an anonymous namespace does,
+  // would otherwise run every step twice.
+  if (how.naming.scope == ModuleNaming::Scope::any_unit &&
+      id_names_file(abilities.last_module_id.value_or(""), unit.plan.source)) {
+    how.naming.scope = ModuleNaming::Scope::file_name;
+  }
   if (!unit.plan.host) {
     return how;
   }

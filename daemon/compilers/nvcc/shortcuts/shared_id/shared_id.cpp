@@ -1,6 +1,11 @@
 #include "compilers/nvcc/shortcuts/shared_id/shared_id.h"
 
+#include "common/util/paths.h"
 #include "compilers/shared/elf.h"
+
+#include <fmt/core.h>
+
+#include <functional>
 
 namespace nvcc_lite {
 
@@ -22,6 +27,12 @@ Scope widest_scope(const Unit& unit, bool parks) {
     return Scope::file_name;
   }
   return Scope::any_unit;
+}
+
+bool id_names_file(std::string_view id, std::string_view source) {
+  std::string name(file_name(source));
+  std::ranges::replace_if(name, std::not_fn(is_identifier_char), '_');
+  return name != step_file::stem + "_cu" && contains(id, fmt::format("_{}_{}_", name.size(), name));
 }
 
 bool id_is_surely_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id) {

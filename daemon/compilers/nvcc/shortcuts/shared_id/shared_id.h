@@ -21,4 +21,7 @@ bool id_is_surely_unsafe(const Plan& plan, const ModuleNaming& naming, std::stri
 // Whether the object can be linked with all that nvcc's own could.
 bool id_is_safe_in(std::string_view object, const ModuleNaming& naming, std::string_view id);
 
+// Whether the id was made from the source's own name, and not from the one that all units share.
+bool id_names_file(std::string_view id, std::string_view source);
+
 } // namespace nvcc_lite
