@@ -6,16 +6,6 @@ namespace {
 
 using Toolkit = Comparison;
 
-Words archs_that_ran(const CompileRecord& record, std::string_view name) {
-  Words archs;
-  for (const StepRecord& step : record.steps) {
-    if (step.name == name && step.source == StepSource::ran) {
-      append_new(archs, step.arch);
-    }
-  }
-  return archs;
-}
-
 TEST_F(Toolkit, CachesEditsAndTrimsLikeNvcc) {
   Call call{"-c u.cu -O2 -MD -MP -gencode arch=compute_90,code=compute_90" + two_archs};
   compiles_then_hits(call);
@@ -32,8 +22,10 @@ TEST_F(Toolkit, CachesEditsAndTrimsLikeNvcc) {
   // The edit is in the second arch's branch alone.
   box.edit("u.cu", "9.5f", "7.25f");
   compiles(call);
-  EXPECT_EQ(archs_that_ran(record, "cicc"), Words{"sm_90"});
-  EXPECT_EQ(archs_that_ran(record, "ptxas"), Words{"sm_90"});
+  EXPECT_EQ(ran(record, "cicc"), 1);
+  EXPECT_EQ(reused(record, "cicc"), 1);
+  EXPECT_EQ(ran(record, "ptxas"), 1);
+  EXPECT_EQ(reused(record, "ptxas"), 1);
   EXPECT_THAT(ours.images.front().text + ours.images.at(1).text, HasSubstr("7.25"));
 
   const Ran doctor = box.run("nvcc-lite doctor " + testing::quoted(nvcc));

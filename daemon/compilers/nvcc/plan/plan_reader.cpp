@@ -135,8 +135,9 @@ private:
       for (const char* suffix :
            {".cpp4.ii", ".cpp1.ii", ".cudafe1.cpp", ".cudafe1.c", ".cudafe1.stub.c", ".cudafe1.gpu",
             ".module_id", ".ptx", ".ltoir", ".cubin"}) {
-        word = is_kept(word) && word.ends_with(suffix) ? in_step_folder(step_file::stem + suffix)
-                                                       : word;
+        if (is_kept(word) && word.ends_with(suffix)) {
+          word = in_step_folder(step_file::stem + suffix);
+        }
       }
       TRY(require(!contains(word, context_.keep_folder), word));
     }
