@@ -119,7 +119,7 @@ int start(int* p) { sum<<<host_value, 128>>>(p); return host_value; }
 TEST_F(WholeText, Eigen) {
   box.write("unit.cu", R"(#include <Eigen/Core>
 constexpr int host_value = 1, device_value = 1;
-__global__ void turn(const Eigen::Matrix3f* m, Eigen::Vector3f* v) { *v = *m * *v * device_value; }
+__global__ void turn(const Eigen::Matrix3f* m, Eigen::Vector3f* v) { *v = *m * *v * +device_value; }
 float norm(const Eigen::MatrixXf& m) { return (m * m).norm() * host_value; }
 )");
   follows_edits("-O2 -g --expt-relaxed-constexpr -isystem /usr/include/eigen3 -w");

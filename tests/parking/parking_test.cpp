@@ -81,8 +81,8 @@ TEST_F(Parking, AHeaderThatNeedsTheModuleIdGetsEachUnitsOwn) {
   EXPECT_EQ(resumed(compare("c")), both);
 }
 
-TEST_F(Parking, WorksUnderLineAndDebugInformationAndRelocation) {
-  for (const char* more : {" -lineinfo", " -g", " -rdc=true"}) {
+TEST_F(Parking, WorksUnderLineAndDebugInformation) {
+  for (const char* more : {" -lineinfo", " -g"}) {
     flags = std::string("-std=c++14 -arch=sm_80") + more;
     box.must("echo 'int more_to_compile();' >>common.h");
     park();

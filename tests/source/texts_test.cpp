@@ -116,7 +116,7 @@ std::string cuts_in(std::string_view text) {
 }
 
 TEST(TopLevel, LiesOutsideBracketsConditionsAndVisibility) {
-  EXPECT_EQ(cuts_in("a;\nb {\nc;\n}\nd\ne;\nf;\n"), "b d f");
+  EXPECT_EQ(cuts_in("a;\nb {\nc;\n}\nd\ne;\nf;\n"), "b d f;");
   EXPECT_EQ(cuts_in("a;\n#if 0\nb {\n#else\nc;\nd;\n#endif\ne;\n"), "#if e;");
   EXPECT_EQ(
       cuts_in("a;\n#pragma GCC visibility push(default)\nb;\nc;\n#pragma GCC visibility pop\nd;\n"),

@@ -3,6 +3,7 @@
 #include "common/stats/notices.h"
 #include "compilers/nvcc/args/other_ways.h"
 #include "compilers/nvcc/build.h"
+#include "compilers/nvcc/images/line_table.h"
 #include "compilers/nvcc/kernel_changes.h"
 #include "compilers/nvcc/plan/planner.h"
 #include "compilers/nvcc/plan/trimming.h"
@@ -47,6 +48,7 @@ public:
         .add_switch("host_route", settings.host_route)
         .add_switch("cutoffs", settings.cutoffs)
         .add("shortcuts_off", format_shortcuts(settings.shortcuts_off));
+    keyed.redate = [this](std::string& product) { return restamp(product, call_.folder); };
     return keyed;
   }
 

@@ -82,8 +82,11 @@ Result<StepResult> run_ptxas(const Unit& unit, const Assembly& assembly, const B
   }
   TRY_LET(result, steps.cached(step, pace));
   if (result.reused && !step.layout.files.empty() && !step.outputs.empty()) {
-    result.outputs[step_file::cubin] = steps.scratch().new_blob(
-        with_present_stamps(result.output(step_file::cubin).read(), unit.call.folder));
+    std::string cubin = result.output(step_file::cubin).read();
+    if (!restamp(cubin, unit.call.folder)) {
+      return steps.run(step, pace);
+    }
+    result.outputs[step_file::cubin] = steps.scratch().new_blob(cubin);
   }
   return std::move(result);
 }

@@ -217,11 +217,12 @@ std::optional<Product> ResultCache::unpack(Stored stored) const {
   if (!out || !err || (!(out->empty() && err->empty()) && stored.display != use_.display())) {
     return std::nullopt;
   }
-  if (!stored.dated.empty() && digest_of_times(stored.dated) != stored.times) {
-    return std::nullopt;
-  }
   auto bytes = cache_.get_file(stored.file);
   if (!bytes) {
+    return std::nullopt;
+  }
+  const bool is_outdated = !stored.dated.empty() && digest_of_times(stored.dated) != stored.times;
+  if (is_outdated && !command_.redate(*bytes)) {
     return std::nullopt;
   }
   return Product{std::move(*bytes),

@@ -39,6 +39,8 @@ struct KeyedCommand {
   Roots roots;
   std::string recorded_folder; // The working folder, as debug information would show it.
   Key variant{"result"};       // The settings that choose among the results of one state.
+  // Puts the present times of a product's dated files into its bytes, if it can.
+  std::function<bool(std::string&)> redate = [](std::string&) { return false; };
 
   // The paths that a result or a step shows if it is bound to them.
   Digest paths() const;

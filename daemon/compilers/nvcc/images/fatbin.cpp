@@ -29,6 +29,10 @@ bool PackedImage::is_cubin() const {
   return (header.kind & 0xffff) == 2; // The upper half is a version.
 }
 
+bool PackedImage::is_compressed() const {
+  return (header.flags & (ImageHeader::lz4 | ImageHeader::zstd)) != 0;
+}
+
 std::string PackedImage::arch_label() const {
   std::string label = "sm_" + std::to_string(header.arch);
   if ((header.flags & ImageHeader::arch_specific) != 0) {
@@ -40,7 +44,7 @@ std::string PackedImage::arch_label() const {
 }
 
 std::string PackedImage::unpack() const {
-  if ((header.flags & (ImageHeader::lz4 | ImageHeader::zstd)) == 0) {
+  if (!is_compressed()) {
     return std::string(payload);
   }
   const std::string_view packed = payload.substr(0, header.packed_size);

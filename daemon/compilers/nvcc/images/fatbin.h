@@ -36,6 +36,7 @@ struct PackedImage {
   std::string_view payload;
 
   bool is_cubin() const;
+  bool is_compressed() const;
   std::string arch_label() const; // "sm_90a"
   std::string unpack() const;
 };

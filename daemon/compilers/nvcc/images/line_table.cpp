@@ -3,7 +3,7 @@
 #include "base/file_stat.h"
 #include "common/util/codec.h"
 #include "common/util/paths.h"
-#include "compilers/shared/elf.h"
+#include "compilers/nvcc/images/fatbin.h"
 
 #include <cstring>
 
@@ -34,10 +34,11 @@ std::string_view take_number(std::string_view& bytes) {
 //   table  := header {folder} 0 {file} 0 program
 //   header := length (4) version (2) 8 bytes, count (1), count - 1 bytes
 //   file   := name 0, folder's number, time, size
-void restamp(std::string& cubin, std::string_view table, const std::string& working_folder) {
+// `table` lies in `bytes`. Returns false if a stamp has to stay as it is.
+bool restamp_table(std::string& bytes, std::string_view table, const std::string& working_folder) {
   constexpr std::size_t count_at = 14;
   if (table.size() <= count_at || (table[4] != 2 && table[4] != 3)) {
-    return;
+    return false;
   }
   table.remove_prefix(
       std::min<std::size_t>(count_at + static_cast<unsigned char>(table[count_at]), table.size()));
@@ -52,10 +53,28 @@ void restamp(std::string& cubin, std::string_view table, const std::string& work
     const std::size_t width = time_width + take_number(table).size();
     const std::string stamp =
         folder < folders.size() ? stamp_of(absolute_in(folders[folder], name)) : "";
-    if (stamp.size() == width) {
-      stamp.copy(&cubin[place - cubin.data()], width);
+    if (stamp.size() != width) {
+      return false;
+    }
+    stamp.copy(&bytes[place - bytes.data()], width);
+  }
+  return true;
+}
+
+// `cubin` lies in `bytes`.
+bool restamp_cubin(std::string& bytes, std::string_view cubin, const std::string& folder) {
+  for (auto [name, header, tables] : ElfObject(cubin).sections()) {
+    for (std::uint32_t length = 0;
+         name.ends_with(".debug_line") && tables.size() > sizeof length;) {
+      std::memcpy(&length, tables.data(), sizeof length);
+      const std::string_view table = tables.substr(0, sizeof length + length);
+      if (!restamp_table(bytes, table, folder)) {
+        return false;
+      }
+      tables.remove_prefix(table.size());
     }
   }
+  return true;
 }
 
 } // namespace
@@ -68,17 +87,16 @@ Digest digest_of_stamp_widths(const Words& files, const std::string& folder) {
   return hasher.digest();
 }
 
-std::string with_present_stamps(std::string cubin, const std::string& folder) {
-  for (auto [name, header, tables] : ElfObject(cubin).sections()) {
-    for (std::uint32_t length = 0;
-         name.ends_with(".debug_line") && tables.size() > sizeof length;) {
-      std::memcpy(&length, tables.data(), sizeof length);
-      const std::string_view table = tables.substr(0, sizeof length + length);
-      restamp(cubin, table, folder);
-      tables.remove_prefix(table.size());
-    }
+bool restamp(std::string& product, const std::string& folder) {
+  const std::optional<std::string_view> fatbin =
+      is_fatbin(product) ? std::optional<std::string_view>(product) : fatbin_in(product);
+  if (!fatbin) {
+    return restamp_cubin(product, product, folder);
   }
-  return cubin;
+  return std::ranges::all_of(images_in(*fatbin), [&](const PackedImage& image) {
+    return !image.is_cubin() ||
+           (!image.is_compressed() && restamp_cubin(product, image.payload, folder));
+  });
 }
 
 } // namespace nvcc_lite

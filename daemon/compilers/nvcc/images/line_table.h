@@ -10,7 +10,8 @@ namespace nvcc_lite {
 // What a cubin's layout depends on: which of the files exist, and how many bytes their stamps take.
 Digest digest_of_stamp_widths(const Words& files, const std::string& folder);
 
-// Writes the files' present times and sizes into the cubin. Throws FormatError if it is not ELF.
-std::string with_present_stamps(std::string cubin, const std::string& folder);
+// Writes the files' present times and sizes into a cubin, or into those of a fatbin or an object.
+// Returns false if one does not fit, or is compressed. Throws FormatError for other bytes.
+[[nodiscard]] bool restamp(std::string& product, const std::string& folder);
 
 } // namespace nvcc_lite

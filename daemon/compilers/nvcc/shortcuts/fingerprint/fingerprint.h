@@ -25,7 +25,7 @@ namespace nvcc_lite {
 // Whether the fingerprint ignores host code, and sees attributes and pragmas.
 bool fingerprint_works(SelfChecks& checks);
 
-// Serves all the archs of one unit, from their several threads.
+// Serves all the archs of one graph, from their several threads.
 class Fingerprints {
 public:
   Fingerprints(const Unit& unit, const Cache& cache, StepRunner& steps, SelfChecks& checks);

@@ -78,8 +78,14 @@ bool parking_works(const Unit& unit, SelfChecks& checks) {
 }
 
 bool can_go_nameless(const Plan& plan, const Text& text) {
-  // Debug information and IR hold the name in forms of their own.
-  if (!plan.host || plan.writes_ir() || plan.has_front_end_flag({"--debug_mode"})) {
+  // Debug information, IR and relocatable code hold the name or the id in forms of their own.
+  if (!plan.host || plan.writes_ir() || plan.is_device_linked() ||
+      plan.has_front_end_flag({"--debug_mode"})) {
+    return false;
+  }
+  // With these, a front end may open the files that the line markers name.
+  if (plan.has_front_end_flag({"-show-src"}) || !plan.host->cudafe.unknown.empty() ||
+      !plan.devices[0].cicc.unknown.empty()) {
     return false;
   }
   const TextSummary& summary = text.summary;
