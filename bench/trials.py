@@ -120,8 +120,7 @@ def optimiser_bound(launcher, checkout):
 def cold_cpu(launcher, checkout):
     first = checkout("first")
     yield "cold CPU", launcher.build(first.units(WITH_KERNELS)).cpu
-    yield "direct route", launcher.build(first.units(["cublas_calls"])).cpu
-    yield "split route", launcher.build(first.units(["eigen_solve"])).cpu
+    yield "kernel-free", launcher.build(first.units(["cublas_calls"])).cpu
 
 
 def trimmed(launcher, checkout):

@@ -144,7 +144,7 @@ TEST_F(Planning, OptionsAreReadAsNvccReadsThem) {
   EXPECT_NE(ours.ran.status, 0);
 }
 
-TEST_F(Link, KernelFreeAndTrimmedUnitsShareAThrustTypeWithANormalOne) {
+TEST_F(Link, AKernelFreeUnitSharesAThrustTypeWithANormalOne) {
   // Thrust's own types take seconds to parse, and what matters is the namespace that they are in.
   box.write("tag.h", R"(#include <thrust/detail/config.h>
 THRUST_NAMESPACE_BEGIN

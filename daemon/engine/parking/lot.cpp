@@ -26,9 +26,8 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
     lock.lock();
   }
 
-  std::optional<std::pair<Digest, std::size_t>> deepest;
   const bool is_settled = lot_.changed_.wait_for(lock, stop, patience, [&] {
-    deepest = find_deepest();
+    const auto deepest = find_deepest();
     return !deepest || lot_.places_.at(deepest->first).process != nullptr;
   });
   if (stop.stop_requested()) {
@@ -38,7 +37,7 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
     return;
   }
   std::size_t resumed_at = 0;
-  if (deepest) {
+  if (const auto deepest = find_deepest()) {
     origin_ = deepest->first;
     lot_.places_.at(*origin_).used = Clock::now();
     resumed_at = text.pieces[deepest->second].end;

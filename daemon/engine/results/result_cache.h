@@ -14,6 +14,8 @@
 #include "engine/results/shared_list.h"
 #include "engine/step/trace.h"
 
+#include <functional>
+
 namespace nvcc_lite {
 
 // What besides its inputs shows in a result.
