@@ -102,7 +102,8 @@ Finding finding_of(const std::string& compiler, const Failure& failure) {
             "look for the cause in NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, or update nvcc-lite"};
   }
   return {"toolkit", Level::problem, fmt::format("calls of {} are not cached: {}", compiler, why),
-          "check that it compiles a file by itself, and name compilers and not scripts"};
+          "check that it compiles a file by itself, and look at NVCC_PREPEND_FLAGS and "
+          "NVCC_APPEND_FLAGS"};
 }
 
 } // namespace

@@ -70,8 +70,23 @@ private:
   bool after_bracket_ = false;
 };
 
+// cicc alone judges some others, such as nv_abi.
+bool is_host_pragma(std::string_view pragma) {
+  return starts_with_any(pragma, {"GCC ", "clang ", "STDC ", "omp ", "pack", "once", "message",
+                                  "weak ", "region", "endregion", "warning", "diag_", "nv_diag",
+                                  "unroll", "nv_exec_check_disable", "hd_warning_disable"});
+}
+
 std::optional<std::string_view> sign_in(std::string_view line, Origin origin,
                                         AttributeFinder& attributes) {
+  if (constexpr std::string_view pragma = "#pragma "; trim(line).starts_with(pragma)) {
+    if (origin == Origin::user && !is_host_pragma(trim(line).substr(pragma.size()))) {
+      return "an unknown pragma";
+    }
+  }
+  if (!attributes.needs(line)) {
+    return std::nullopt;
+  }
   Lexer lexer(line);
   while (const Token token = lexer.next()) {
     if (!attributes.is_name(token)) {
@@ -101,20 +116,21 @@ DeviceEvidence find_device_code(std::string_view text,
   Origin origin = Origin::user;
   TextReader reader(text);
   while (const auto line = reader.next()) {
-    if (line->kind != TextLine::Kind::tokens) {
-      continue;
-    }
-    if (reader.file() != file) {
+    const auto found = [&](std::string_view sign) {
+      return DeviceEvidence{std::string(sign) + " at " + file + ':' + std::to_string(line->number)};
+    };
+    if (line->names_file && reader.file() != file) {
       file = reader.file();
       origin = origin_of(file);
+      if (origin != Origin::user && !line->enters && !line->leaves) {
+        return found("code that #line places");
+      }
     }
-    if (origin == Origin::toolkit) {
+    if (line->kind != TextLine::Kind::tokens || origin == Origin::toolkit) {
       continue;
     }
-    if (attributes.needs(line->text)) {
-      if (const auto sign = sign_in(line->text, origin, attributes)) {
-        return {std::string(*sign) + " at " + file + ':' + std::to_string(line->number)};
-      }
+    if (const auto sign = sign_in(line->text, origin, attributes)) {
+      return found(*sign);
     }
     // The toolkit includes more of the standard library in a device pass, and in another order.
     if (origin == Origin::user) {

@@ -45,7 +45,7 @@ TEST_F(Reasons, EveryCommandNamesACallThatIsCachedWholeAndNoneInventsAChange) {
 }
 
 TEST_F(Reasons, DoctorDoesNotCallWholeResultsUncached) {
-  EXPECT_THAT(out("NVCC_APPEND_FLAGS='-Xptxas --fast-compile' nvcc-lite doctor"),
+  EXPECT_THAT(out("NVCC_APPEND_FLAGS='-Xcompiler -frecord-gcc-switches' nvcc-lite doctor"),
               AllOf(HasSubstr("cached only as a whole"), Not(HasSubstr("not cached"))));
 }
 

@@ -175,7 +175,7 @@ TEST(Protocol, CarriesEverySetting) {
     Settings settings;
     const std::string by_default = row.show(settings);
     for (const char* value :
-         {"1", "0", "86", "2", "file:/shared", "grpc://farm", "prefer", "a=b"}) {
+         {"1", "0", "86", "2", "file:/shared", "grpc://farm", "prefer", "a=b", "parking"}) {
       try {
         row.read(settings, value);
       } catch (const std::invalid_argument&) {

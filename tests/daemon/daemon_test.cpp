@@ -405,7 +405,7 @@ TEST_F(Daemon, NeverTakesACubinThatAFullDiskCutShort) {
        "mkdir -p cuda/bin $NVCC_LITE_TEMP_DIR && cp $real/bin/nvcc cuda/bin\n"
        "ln -s $real/* cuda; ln -s $real/bin/* cuda/bin; mv cuda/bin/ptxas cuda");
   write("cuda/bin/ptxas", "#!/bin/bash\n"
-                          "[[ $* = */proc/self/*k.ptx* ]] && cat /dev/zero >$TMPDIR/fill 2>&-\n"
+                          "[[ $* = */proc/self/*unit.ptx* ]] && cat /dev/zero >$TMPDIR/fill 2>&-\n"
                           "exec " +
                               path("cuda/ptxas") + " \"$@\"\n");
   must("chmod +x cuda/bin/ptxas && unshare -m bash -ec 'mount -t tmpfs -o size=32m none "

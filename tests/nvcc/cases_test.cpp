@@ -236,7 +236,7 @@ TEST_F(Planning, AMacroGetsNvccsValue) {
   EXPECT_NE(ours.images.at(0).text, first);
 }
 
-TEST_F(Planning, AFlagThatTheProfileAddsCountsAndWithAnUnknownOneNvccItselfRuns) {
+TEST_F(Planning, AFlagThatTheProfileAddsCountsKnownOrNot) {
   use_toolkit_of_links();
   const Call call{cubin, "u.cubin"};
   launch(call.arguments);
@@ -245,9 +245,28 @@ TEST_F(Planning, AFlagThatTheProfileAddsCountsAndWithAnUnknownOneNvccItselfRuns)
   EXPECT_EQ(ran(record, "ptxas"), 1);
   box.must("echo 'CUDAFE_FLAGS += --no_wrap_diagnostics' >> toolkit/bin/nvcc.profile");
   compiles_then_hits(call);
-  EXPECT_THAT(box.journal().rbegin()[1].causes,
-              ::testing::Contains(HasSubstr("--no_wrap_diagnostics")));
-  EXPECT_TRUE(ours.bytes);
+  EXPECT_FALSE(box.journal().rbegin()[1].bypass);
+}
+
+TEST_F(Planning, AnErrorUnderThreadsHasNvccsStatus) {
+  box.write("u.cu", "__global__ void k(int* p) { *p = missing; }\n");
+  const std::string command = compiler() + "--threads 4 -c u.cu" + two_archs;
+  const int status = box.run(command).status;
+  EXPECT_NE(status, 0);
+  EXPECT_EQ(box.run("nvcc-lite " + command).status, status);
+}
+
+TEST_F(Planning, TheLastAssignmentInTheProfileCounts) {
+  use_toolkit_of_links();
+  box.must("printf 'PTXAS_FLAGS = -O0\\nPTXAS_FLAGS = -O3\\n' >> toolkit/bin/nvcc.profile");
+  compiles_then_hits({cubin, "u.cubin"});
+  box.must("echo 'PTXAS_FLAGS = -O0' >> toolkit/bin/nvcc.profile");
+  compiles({cubin, "u.cubin"});
+
+  box.write("site/gcc", "#!/bin/sh\nexec /usr/bin/gcc -Dstart=by_the_sites_gcc \"$@\"\n");
+  box.must("chmod +x site/gcc && echo \"PATH += $PWD/site:\" >> toolkit/bin/nvcc.profile");
+  compiles({"-c u.cu" + one_arch});
+  EXPECT_THAT(ours.symbols, HasSubstr("by_the_sites_gcc"));
 }
 
 TEST_F(Flags, ThatOtherCachesRefuseAllHit) {

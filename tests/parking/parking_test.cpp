@@ -111,6 +111,16 @@ TEST_F(Parking, AUnitThatReadsItsOwnNameResumesOnlyFromItself) {
   EXPECT_FALSE(contains(box.read("c.o") + box.read("d.o"), "nvcc-lite-unit"));
 }
 
+TEST_F(Parking, TheNameComesBackInTheModuleIdButNotInTheUsersStrings) {
+  park();
+  write_unit("c", "namespace { __global__ void k() {} }\nvoid start() { k<<<1, 1>>>(); }\n"
+                  "const char* text = \"nvcc-lite-\" \"unit.cu\";\n");
+  box.must("NVCC_LITE_VERIFY=1 nvcc-lite nvcc " + flags + " -c c.cu");
+  EXPECT_EQ(resumed(box.last()), both);
+  EXPECT_TRUE(box.last().verified && !box.last().bypass) << box.last().detail;
+  EXPECT_THAT(box.must("nm c.o").out, HasSubstr("_4_c_cu_"));
+}
+
 TEST_F(Parking, ColoursReachATerminal) {
   write_unit("c", "int lax() { int unused; return 0; }\n__global__ void k() { int unused; }\n");
   const auto on_terminal = [&](const std::string& command) {

@@ -91,7 +91,7 @@ TEST(SharedSteps, AFreshRunnerReusesEachArchAfterAChange) {
   EXPECT_EQ(fresh("", ""), std::pair(2, 2));
   EXPECT_EQ(fresh("", " -gencode arch=compute_86,code=sm_86"), std::pair(1, 1));
   EXPECT_EQ(fresh("// A comment.\n", ""), std::pair(0, 0));
-  EXPECT_EQ(fresh("static inline int helper() { return 1; }\n", ""), std::pair(0, 0));
+  EXPECT_EQ(fresh("inline int helper() { return 1; }\n", ""), std::pair(0, 0));
 }
 
 // The first cubin is a file inside the bundle, and the second an entry of its own.

@@ -78,7 +78,7 @@ TEST(Markers, PinningKeepsEveryTokenAndOnlyAnAssertsLine) {
 }
 
 std::string sign_in(const std::string& code, Origin origin = Origin::user) {
-  return find_device_code("# 2 \"u.cu\"\n" + code, [&](std::string_view) { return origin; })
+  return find_device_code("# 2 \"u.cu\" 1\n" + code, [&](std::string_view) { return origin; })
       .sign.value_or("none");
 }
 
@@ -104,6 +104,16 @@ TEST(DeviceCode, DependsOnWhoseFileItIs) {
   EXPECT_EQ(sign_in("__attribute__((novel)) int x;", Origin::standard), "none");
   EXPECT_EQ(sign_in("__attribute__((device)) int x;", Origin::standard), "device code at u.cu:2");
   EXPECT_EQ(sign_in("inline __attribute__((device)) int f();", Origin::toolkit), "none");
+}
+
+TEST(DeviceCode, CannotHideBehindALineDirectiveOrInAPragma) {
+  const auto origin_of = [](std::string_view file) {
+    return file == "toolkit.h" ? Origin::toolkit : Origin::user;
+  };
+  EXPECT_FALSE(find_device_code("# 1 \"u.cu\"\n# 1 \"toolkit.h\" 1\nint x;\n", origin_of).sign);
+  EXPECT_TRUE(find_device_code("# 1 \"u.cu\"\n# 1 \"toolkit.h\"\nint x;\n", origin_of).sign);
+  EXPECT_EQ(sign_in("#pragma pack(2)"), "none");
+  EXPECT_EQ(sign_in("#pragma nv_abi preserve_n_data(3)"), "an unknown pragma at u.cu:2");
 }
 
 // The first words of the lines before which the text may be cut.

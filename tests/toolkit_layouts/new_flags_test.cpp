@@ -25,7 +25,7 @@ TEST_F(NewFlags, ThatReadAFileAreCachedOnlyWhole) {
   compiles(call);
   box.write("more", "-O0\n");
   compiles(call);
-  EXPECT_THAT(join(record.causes, "\n"), HasSubstr("not known and uses more"));
+  EXPECT_THAT(record.detail, HasSubstr("not known and uses more"));
 }
 
 TEST_F(NewFlags, ThatWriteAFileLeaveItWhereNvccDoes) {

@@ -64,8 +64,10 @@ bool restamp_table(std::string& bytes, std::string_view table, const std::string
 // `cubin` lies in `bytes`.
 bool restamp_cubin(std::string& bytes, std::string_view cubin, const std::string& folder) {
   for (auto [name, header, tables] : ElfObject(cubin).sections()) {
-    for (std::uint32_t length = 0;
-         name.ends_with(".debug_line") && tables.size() > sizeof length;) {
+    if (!name.ends_with(".debug_line") || contains(name, ".rel")) {
+      continue;
+    }
+    for (std::uint32_t length = 0; tables.size() > sizeof length;) {
       std::memcpy(&length, tables.data(), sizeof length);
       const std::string_view table = tables.substr(0, sizeof length + length);
       if (!restamp_table(bytes, table, folder)) {

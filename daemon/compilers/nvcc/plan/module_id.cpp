@@ -6,6 +6,8 @@
 #include <boost/crc.hpp>
 #include <fmt/core.h>
 
+#include <functional>
+
 namespace nvcc_lite {
 namespace {
 
@@ -54,7 +56,9 @@ ToolCall ModuleNaming::applied_to(ToolCall front_end) const {
 }
 
 std::string head_of_id(std::string_view path, std::string_view file) {
-  return fmt::format("{}_{}_{}_", hash_of(path), file.size(), replace_all(file, ".", "_"));
+  std::string name(file_name(file));
+  std::ranges::replace_if(name, std::not_fn(is_identifier_char), '_');
+  return fmt::format("{}_{}_{}_", hash_of(path), name.size(), name);
 }
 
 bool id_comes_from(std::string_view id, std::string_view symbol) {

@@ -16,7 +16,7 @@ namespace nvcc_lite {
 struct ModuleNaming {
   // Who else may be told the same.
   enum class Scope : std::uint8_t {
-    any_unit,  // All units, so that one parked process can serve them. HASH is then replaced.
+    any_unit,  // All units, so that one parked process can serve them. The id is then mended.
     file_name, // The units of that name in any checkout, so that they can share cubins.
     object,    // No other object.
   };
@@ -39,7 +39,7 @@ struct ModuleNaming {
 
 inline constexpr std::string_view module_seed = "1";
 
-// An id up to its TAIL, without the first underscore. `file` has only letters and a dot.
+// An id up to its TAIL, without the first underscore. `file` is in ASCII.
 std::string head_of_id(std::string_view path, std::string_view file);
 // Whether the id's tail comes from a symbol of that name.
 bool id_comes_from(std::string_view id, std::string_view symbol);

@@ -13,9 +13,6 @@ namespace {
 // Has nvcc make the same module id.
 Words naming_flags(const ModuleNaming& naming) {
   Words flags{"-Xcudafe", "--orig_src_path_name=\"" + naming.hashed_path() + '"'};
-  if (naming.scope == ModuleNaming::Scope::any_unit) {
-    append(flags, {"-Xcudafe", "--orig_src_file_name=" + naming.told_file()});
-  }
   if (naming.seeded) {
     append(flags, {"-Xcudafe", "--frandom-seed=" + std::string(module_seed)});
   }

@@ -17,17 +17,50 @@ bool is_plain_name(std::string_view path) {
                              [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
 }
 
+// Only in line markers and in PTX's table of files. Elsewhere it would be the user's own string.
+std::string with_file_renamed(std::string_view text, std::string_view from, std::string_view to) {
+  std::string renamed;
+  renamed.reserve(text.size());
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = find_in(text, from, at)) != std::string_view::npos;
+       at += from.size()) {
+    const std::string_view line = text.substr(text.rfind('\n', at) + 1);
+    if (starts_with_any(line, {"# ", "#line ", "\t.file"})) {
+      renamed.append(text.substr(copied, at - copied)).append(to);
+      copied = at + from.size();
+    }
+  }
+  return renamed.append(text.substr(copied));
+}
+
+// Generated code has the id only in the names of anonymous namespaces. In a mangled name, the
+// lengths before it would have to change too.
+Result<std::string> with_own_id(std::string_view text, std::string_view prefix,
+                                const ModuleNaming& naming) {
+  const std::string told = head_of_id(naming.told_path(), naming.told_file());
+  const std::string own = head_of_id(naming.hashed_path(), naming.source);
+  for (std::size_t at = 0; (at = find_in(text, told, at)) != std::string_view::npos; ++at) {
+    const std::string_view before = text.substr(0, at);
+    if (!before.ends_with(prefix) ||
+        (at > prefix.size() && is_identifier_char(before[at - prefix.size() - 1]))) {
+      return Failure{Bypass::unknown_plan, "cudafe++ put the module id inside a name"};
+    }
+  }
+  return replace_all(text, told, own);
+}
+
 Result<bool> gets_its_name_back(SelfChecks& checks) {
-  const ModuleNaming naming{.scope = ModuleNaming::Scope::any_unit, .source = "sample.cu"};
+  const ModuleNaming naming{.scope = ModuleNaming::Scope::any_unit, .source = "my-$ sample.2.cu"};
   const auto step_for = [&](std::string_view text, const std::string& path) {
     Step step = checks.sample_cudafe_step(text);
     ToolCall call{.arguments = text_of(step.arguments)};
-    call.set("--orig_src_file_name", naming.told_file());
+    call.set("--orig_src_file_name", path);
     call.set("--orig_src_path_name", path);
     step.arguments = keyed(call.arguments);
     return step;
   };
-  const std::string text = std::string(sample_unit) + "static int unused = 1;\n";
+  const std::string text =
+      replace_all(sample_unit, "sample.cu", naming.source) + "static int unused = 1;\n";
   TRY_LET(named, checks.run(step_for(text, naming.hashed_path())));
   TRY_LET(nameless,
           with_own_name(checks.run(step_for(delay_markers(text, std::string(nameless_source)),
@@ -139,12 +172,13 @@ Result<StepResult> with_own_name(Result<StepResult> front_end, const ModuleNamin
           replace_all(said.err, stand_in, naming.source)};
   const bool made_id = front_end->outputs.contains(step_file::module_id);
   for (auto& [name, blob] : front_end->outputs) {
-    std::string text = replace_all(blob.map().text(), stand_in, naming.source);
-    if (made_id) {
-      text = replace_all(text, head_of_id(naming.told_path(), naming.told_file()),
-                         head_of_id(naming.hashed_path(), naming.told_file()));
+    const std::string text = with_file_renamed(blob.map().text(), stand_in, naming.source);
+    if (!made_id) {
+      blob = scratch.new_blob(text);
+      continue;
     }
-    blob = scratch.new_blob(text);
+    TRY_LET(mended, with_own_id(text, name == step_file::module_id ? "_" : "_GLOBAL__N__", naming));
+    blob = scratch.new_blob(mended);
   }
   return front_end;
 }

@@ -7,8 +7,8 @@
 // A parked process must have seen nothing of its own unit, not even its name. So all units go by
 // the same one, in their arguments and line markers, and get their own back in the results:
 //
-//   nvcc-lite-unit.cu(7): warning #177-D       becomes  scale.cu(7): warning #177-D
-//   _GLOBAL__N__<hash of unit.cu>_7_unit_cu_k  becomes  _GLOBAL__N__<hash of scale.cu>_7_unit_cu_k
+//   nvcc-lite-unit.cu(7): warning #177-D  becomes  scale.cu(7): warning #177-D
+//   _GLOBAL__N__<hash>_7_unit_cu_k        becomes  _GLOBAL__N__<hash>_8_scale_cu_k
 #pragma once
 
 #include "compilers/nvcc/plan/module_id.h"
