@@ -15,7 +15,7 @@ constexpr std::string_view journal_line =
     R"({"arch":"","cacheable":true,"cpu_seconds":0.03,"name":"check","peak_bytes":57659392,)"
     R"("received_bytes":0,"seconds":0.03,"sent_bytes":0,"source":"ran","start":0.07,"worker":""},)"
     R"({"arch":"sm_75","cacheable":true,"cpu_seconds":0.0,"name":"cicc","peak_bytes":0,)"
-    R"("received_bytes":0,"seconds":0.0,"sent_bytes":0,"source":"instances","start":0.1,"worker":""}],)"
+    R"("received_bytes":0,"seconds":0.0,"sent_bytes":0,"source":"cached","start":0.1,"worker":""}],)"
     R"("tokens":397139,"trimmed":[],"unpruned":[],"verified":false})"
     "\n";
 

@@ -167,13 +167,16 @@ void park_copy() {
   const pid_t copy = fork_sibling();
   if (copy == 0) {
     close(ends[0]);
+    park::send(ends[1], park::Report{});
     stay_parked(ends[1], printed);
     return;
   }
-  if (copy > 0) {
+  close(ends[1]);
+  // The daemon kills this run's process group when it ends, so the copy has to leave that first.
+  if (park::Report has_left; copy > 0 && park::receive(ends[0], has_left)) {
     park::send(park::run_fd, report_on(copy, stop), {ends.data(), 1});
   }
-  std::ranges::for_each(ends, close);
+  close(ends[0]);
 }
 
 const park::Stop* next_stop() {
