@@ -28,7 +28,8 @@ if(NVCC_LITE_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 REQUIRED)
+set(Boost_USE_STATIC_LIBS ON) # The shim is one static program.
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

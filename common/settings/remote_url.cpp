@@ -1,46 +1,56 @@
 #include "common/settings/remote_url.h"
 
+#include <boost/url/encode.hpp>
+#include <boost/url/grammar/lut_chars.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
 #include <cctype>
 #include <stdexcept>
 
 namespace nvcc_lite {
 namespace {
 
-// Removes what follows `at` from `text` and returns it, both without the separator at `at`.
-std::string_view cut_tail(std::string_view& text, std::size_t at) {
-  const std::string_view tail = at == text.npos ? "" : text.substr(at + 1);
-  text = text.substr(0, at);
-  return tail;
-}
-
-void read_authority(std::string_view authority, RemoteUrl& url) {
-  if (const std::size_t at = authority.rfind('@'); at != authority.npos) {
-    std::string_view login = authority.substr(0, at);
-    if (const std::size_t colon = login.find(':'); colon != login.npos) {
-      url.user = percent_decode(login.substr(0, colon));
-      login.remove_prefix(colon + 1);
-    }
-    url.password = percent_decode(login);
-    authority.remove_prefix(at + 1);
+// People leave more unencoded than RFC 3986 allows: any character in a folder's name, and "@" or
+// brackets in a password. Those become escapes, which mean the same.
+std::string with_escapes(std::string_view url) {
+  const auto escaped = [](std::string_view part, const std::string& also_kept) {
+    return replace_all(percent_encode(part, ":/?!$&'()*+,;=" + also_kept), "%25", "%");
+  };
+  const std::size_t slashes = url.find(':') + 1;
+  if (!url.substr(slashes).starts_with("//")) {
+    return escaped(url, "");
   }
-  const std::size_t host_end = authority.starts_with('[') ? authority.find(']') : 0;
-  url.port = cut_tail(authority, authority.find(':', host_end));
-  url.host = authority;
+  const std::string_view to_port = url.substr(0, url.find_first_of("/?", slashes + 2));
+  const std::size_t host = contains(to_port, "@") ? to_port.rfind('@') : slashes;
+  return escaped(url.substr(0, host), "") + escaped(to_port.substr(host), "@[]") +
+         escaped(url.substr(to_port.size()), "@");
 }
 
 } // namespace
 
 RemoteUrl RemoteUrl::parse(std::string_view text) {
-  RemoteUrl url{.text = std::string(text)};
-  std::string_view rest = cut_tail(text, text.find(':'));
-  url.scheme = to_lower(text);
-  url.query = cut_tail(rest, rest.find('?'));
-  if (rest.starts_with("//")) {
-    const std::size_t end = std::min(rest.find('/', 2), rest.size());
-    read_authority(rest.substr(2, end - 2), url);
-    rest.remove_prefix(end);
+  const std::string escaped = with_escapes(text);
+  const auto parts = boost::urls::parse_uri(escaped);
+  // Boost 1.81 takes what follows a port's digits for the path.
+  if (!parts ||
+      (parts->has_authority() && !parts->is_path_absolute() && !parts->encoded_path().empty())) {
+    throw std::invalid_argument("expected SCHEME://HOST[:PORT] (percent-encode any / ? # in a "
+                                "password, and write % as %25)");
   }
-  url.path = rest;
+  RemoteUrl url{.text = std::string(text),
+                .scheme = to_lower(parts->scheme()),
+                .host = std::string(parts->encoded_host()),
+                .port = parts->port(),
+                .path = std::string(parts->encoded_path()),
+                .query = std::string(parts->encoded_query())};
+  // As for ccache, a login of one part is a password.
+  if (parts->has_password()) {
+    url.user = percent_decode(parts->encoded_user());
+    url.password = percent_decode(parts->encoded_password());
+  } else if (parts->has_userinfo()) {
+    url.password = percent_decode(parts->encoded_user());
+  }
   return url;
 }
 
@@ -82,9 +92,10 @@ std::string redact_url(std::string_view url) {
              !parse_number<unsigned>(host.substr(host.find(':') + 1))) {
     return shown.append(masked); // A blank or a "|" in a password has cut the URL short.
   }
-  const std::string_view query = cut_tail(rest, rest.find('?'));
-  shown += rest;
-  if (!query.empty()) {
+  const std::size_t mark = std::min(rest.find('?'), rest.size());
+  shown += rest.substr(0, mark);
+  if (mark + 1 < rest.size()) {
+    const std::string_view query = rest.substr(mark + 1);
     const bool harmless = query.starts_with("db=") && parse_number<unsigned>(query.substr(3));
     shown.append("?").append(harmless ? query : masked);
   }
@@ -96,34 +107,16 @@ bool is_plain_name(std::string_view name) {
 }
 
 std::string percent_encode(std::string_view text, std::string_view kept) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  std::string encoded;
-  for (const char c : text) {
-    if (is_identifier_char(c) || c == '-' || c == '.' || c == '~' || has(kept, c)) {
-      encoded += c;
-    } else {
-      const auto byte = static_cast<unsigned char>(c);
-      encoded += {'%', digits[byte / 16], digits[byte % 16]};
-    }
-  }
-  return encoded;
+  const boost::urls::grammar::lut_chars also_kept(std::string(kept).c_str());
+  return boost::urls::encode(text, boost::urls::unreserved_chars + also_kept);
 }
 
 std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<unsigned char>(text[at]);
-    if (byte == '%') {
-      const char* digits = text.data() + at + 1;
-      if (at + 2 >= text.size() ||
-          std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2 || byte == 0) {
-        throw std::invalid_argument("a \"%\" starts no valid escape (write it as %25)");
-      }
-      at += 2;
-    }
-    decoded.push_back(static_cast<char>(byte));
+  const auto encoded = boost::urls::make_pct_string_view(text);
+  if (!encoded || contains(text, "%00")) {
+    throw std::invalid_argument("a \"%\" starts no valid escape (write it as %25)");
   }
-  return decoded;
+  return encoded->decode();
 }
 
 } // namespace nvcc_lite

@@ -213,7 +213,7 @@ TEST_F(Centre, WithEveryShortCutOffItRunsJustNvccsSteps) {
 
 TEST(Retreat, IsPossibleOnlyOnceForEachDoubt) {
   Strategy how{.route = Route::host_direct,
-               .naming = {ModuleNaming::Scope::any_unit},
+               .naming = {.scope = ModuleNaming::Scope::file_name, .nameless = true},
                .expected_id = "id",
                .fatbin = Strategy::Fatbin::spliced,
                .positions = Strategy::Positions::loose};

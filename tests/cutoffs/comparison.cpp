@@ -32,12 +32,8 @@ Comparison compare_with_nvcc(const Sandbox& box, const std::string& flags,
   const std::string call = "nvcc " + flags + " -c " + source;
   const Ran ours =
       box.run(enter + "rm -f ours.o; nvcc-lite " + call + " -o ours.o &> ours.diagnostics");
-  // nvcc-lite derives the module id from the file's name alone, and may tell the front ends
-  // another.
-  std::string naming = " -Xcudafe --orig_src_path_name=" + std::string(file_name(source));
-  if (ours.status == 0 && contains(box.last().strategy, "nameless")) {
-    naming += " -Xcudafe --orig_src_file_name=unit.cu";
-  }
+  // nvcc-lite derives the module id from the file's name alone.
+  const std::string naming = " -Xcudafe --orig_src_path_name=" + std::string(file_name(source));
   const Ran plain =
       box.run(enter + "rm -f plain.o; " + call + naming + " -o plain.o &> plain.diagnostics");
   Comparison result{plain.status, box.read(folder + "/plain.diagnostics"),

@@ -121,6 +121,24 @@ TEST_F(Parking, TheNameComesBackInTheModuleIdButNotInTheUsersStrings) {
   EXPECT_THAT(box.must("nm c.o").out, HasSubstr("_4_c_cu_"));
 }
 
+TEST_F(Parking, AUnitThatNeedsAnIdOfItsOwnRunsEachStepOnce) {
+  park();
+  box.write("c.cu", "namespace { inline int v = 1; }\nstatic int* p = &v;\n"
+                    "static __global__ void k() {}\nstatic int started = (k<<<1, 1>>>(), *p);\n");
+  box.must("NVCC_LITE_VERIFY=1 nvcc-lite nvcc -std=c++17 -arch=sm_80 -w -c c.cu");
+  const CompileRecord record = box.last();
+  EXPECT_TRUE(record.verified && !record.bypass) << record.detail;
+  EXPECT_THAT(box.must("nvcc-lite explain c.cu").out, HasSubstr("module id of its own"));
+  for (const char* name : {"cudafe++", "cicc", "host"}) {
+    EXPECT_EQ(std::ranges::count_if(record.steps,
+                                    [&](const StepRecord& step) {
+                                      return step.name == name && step.source == StepSource::ran;
+                                    }),
+              1)
+        << name;
+  }
+}
+
 TEST_F(Parking, ColoursReachATerminal) {
   write_unit("c", "int lax() { int unused; return 0; }\n__global__ void k() { int unused; }\n");
   const auto on_terminal = [&](const std::string& command) {

@@ -22,6 +22,8 @@ TEST_F(Precompiling, StartsAfterFourCompilesAndAtOnceWhenAPopularHeaderChanges) 
   EXPECT_EQ(ran(next, "precompile"), 0);
   EXPECT_EQ(ran(next, "host"), 1);
   EXPECT_EQ(headers(), 1);
+  box.write("other.cu", "#include <bitset>\n" + box.read("a.cu"));
+  EXPECT_EQ(ran(compile("other"), "precompile"), 0) << "it only begins in another way";
 
   box.must("nvcc-lite stop");
   EXPECT_TRUE(eventually([&] { return headers() == 0; }));

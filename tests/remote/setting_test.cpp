@@ -40,6 +40,18 @@ TEST(RemoteSetting, ReadsUrlsPropertiesAndAttributes) {
   EXPECT_EQ(specs[3].kind, RemoteKind::helper_only);
 }
 
+TEST(RemoteSetting, TakesWhatPeopleLeaveUnencoded) {
+  const RemoteUrl redis = RemoteUrl::parse("redis://me:p@ss[^é]@[::1]:7/2");
+  EXPECT_EQ(
+      join({redis.user.value_or(""), redis.password.value_or(""), redis.host, redis.port}, " "),
+      "me p@ss[^é] [::1] 7");
+  EXPECT_EQ(RemoteUrl::parse("redis://secret@h").password, "secret");
+  for (const char* start : {"file:", "file://"}) {
+    const std::string folder = "/é/a@b/[x]#{y}";
+    EXPECT_EQ(percent_decode(RemoteUrl::parse(start + folder).path), folder);
+  }
+}
+
 TEST(RemoteSetting, NamesTheCauseOfAMistakeAndQuotesNothing) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"/shared/cache", "word 1 is ignored: expected a URL"},

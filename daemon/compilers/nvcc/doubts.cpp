@@ -20,7 +20,8 @@ std::optional<Doubt> judge_cudafe(const Unit& unit, const Strategy& how,
     return std::nullopt;
   }
   const std::string id = result->output(step_file::module_id).read();
-  if (id_is_surely_unsafe(unit.plan, how.naming, id)) {
+  if (id_looks_unsafe(unit.plan, how.naming, id,
+                      result->output(step_file::generated).map().text())) {
     return doubt::UnsafeModuleId();
   }
   if (how.route == Route::full && how.expected_id && *how.expected_id != id) {
@@ -32,8 +33,7 @@ std::optional<Doubt> judge_cudafe(const Unit& unit, const Strategy& how,
 // The strategy was chosen by the host's text alone.
 std::optional<Doubt> judge_pass(const Unit& unit, const Strategy& how, const Texts& texts,
                                 const HostCall& pass) {
-  if (how.naming.scope == ModuleNaming::Scope::any_unit &&
-      !can_go_nameless(unit.plan, texts[pass])) {
+  if (how.naming.nameless && !can_go_nameless(unit.plan, texts[pass])) {
     return doubt::NameShows();
   }
   if (how.route == Route::host_direct) {

@@ -34,9 +34,11 @@ StepResult silent(StepResult result) {
 Result<StepResult> run_cudafe(const Unit& unit, const Strategy& how, const Text& text,
                               StepRunner& steps, const Pace& pace) {
   const Step step = cudafe_step(unit, how, text, steps.scratch());
-  return steps.find_or_make(step, pace, [&] {
+  const auto make = [&] {
     return with_own_name(steps.run(step, pace), how.naming, steps.scratch());
-  });
+  };
+  TRY_LET(result, steps.find_or_make(step, pace, make));
+  return with_own_id(std::move(result), how.naming, steps.scratch());
 }
 
 Result<StepResult> run_cicc(const Step& cicc, const Strategy& how, bool keeps_lines,

@@ -29,9 +29,8 @@ struct Retreat {
     how.expected_id.reset();
   }
   void operator()(const doubt::NameShows&) const {
-    ASSERT(how.naming.scope == ModuleNaming::Scope::any_unit);
-    how.naming.scope = ModuleNaming::Scope::file_name;
-    how.expected_id.reset();
+    ASSERT(how.naming.nameless);
+    how.naming.nameless = false;
   }
   void operator()(const doubt::CannotSplice&) const {
     ASSERT(how.fatbin == Strategy::Fatbin::spliced);
@@ -46,12 +45,14 @@ struct Retreat {
 } // namespace
 
 std::string Strategy::text() const {
-  constexpr std::array scopes{"nameless front ends, module id shared by checkouts",
-                              "module id shared by checkouts", "module id of its own"};
+  constexpr std::array scopes{"module id shared by checkouts", "module id of its own"};
   constexpr std::array host_positions{"host positions left out", "host positions kept current",
                                       "host positions keyed"};
   Words parts{scopes.at(static_cast<std::size_t>(naming.scope)),
               host_positions.at(static_cast<std::size_t>(positions))};
+  if (naming.nameless) {
+    parts.emplace_back("nameless front ends");
+  }
   if (route != Route::full) {
     parts.emplace_back("kernel-free");
   } else if (fatbin == Fatbin::spliced) {
@@ -69,10 +70,11 @@ Strategy choose(const Unit& unit, const Text& first, const Abilities& abilities)
                .parks = abilities.parks,
                .has_spare_cores = abilities.has_spare_cores};
   how.naming = {
-      .scope = widest_scope(unit, how.parks && can_go_nameless(unit.plan, first)),
+      .scope = widest_scope(unit),
       .source = unit.plan.source,
       .object = Key("object").add("unit", unit.identity).add("text", first.summary.tokens).digest(),
       .seeded = abilities.takes_seed && !unit.plan.has_front_end_flag({"--frandom-seed"}),
+      .nameless = how.parks && can_go_nameless(unit.plan, first),
       .keeps_folder = unit.plan.devices[0].cicc.positions};
   if (!unit.plan.host) {
     return how;

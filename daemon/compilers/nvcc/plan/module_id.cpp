@@ -33,11 +33,11 @@ std::string tail_for(std::string_view symbol) {
 } // namespace
 
 std::string ModuleNaming::told_file() const {
-  return scope == Scope::any_unit ? step_file::stem + ".cu" : source;
+  return nameless ? step_file::stem + ".cu" : source;
 }
 
 std::string ModuleNaming::told_path() const {
-  return scope == Scope::any_unit ? told_file() : hashed_path();
+  return nameless ? told_file() : hashed_path();
 }
 
 std::string ModuleNaming::hashed_path() const {
@@ -65,8 +65,8 @@ bool id_comes_from(std::string_view id, std::string_view symbol) {
   return tail_for(symbol) == tail_of(id);
 }
 
-bool id_is_random(std::string_view id) {
-  return tail_of(id).size() > tail_length;
+bool id_has_no_symbol(std::string_view id) {
+  return tail_of(id).size() > tail_length || tail_of(id) == fmt::format("{:0>8}", module_seed);
 }
 
 } // namespace nvcc_lite

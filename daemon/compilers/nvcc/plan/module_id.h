@@ -14,18 +14,19 @@ namespace nvcc_lite {
 
 // What the front ends are told of the source, in place of its path.
 struct ModuleNaming {
-  // Who else may be told the same.
+  // Who else may have the same id.
   enum class Scope : std::uint8_t {
-    any_unit,  // All units, so that one parked process can serve them. The id is then mended.
     file_name, // The units of that name in any checkout, so that they can share cubins.
     object,    // No other object.
   };
 
   Scope scope = Scope::object;
   std::string source{};
-  Digest object{};           // Tells this object from every other.
-  bool seeded = false;       // Whether a fixed seed is added.
-  bool keeps_folder = false; // With `any_unit`: whether line markers still give the source's.
+  Digest object{};     // Tells this object from every other.
+  bool seeded = false; // Whether a fixed seed is added.
+  // All units are told one name, so that one parked process can serve them. The id is then mended.
+  bool nameless = false;
+  bool keeps_folder = false; // Whether line markers then still give the source's.
 
   std::string told_file() const;
   std::string told_path() const;
@@ -33,7 +34,7 @@ struct ModuleNaming {
   ToolCall applied_to(ToolCall front_end) const;
 
   static auto fields(auto& s) {
-    return std::tie(s.scope, s.source, s.object, s.seeded, s.keeps_folder);
+    return std::tie(s.scope, s.source, s.object, s.seeded, s.nameless, s.keeps_folder);
   }
 };
 
@@ -43,7 +44,7 @@ inline constexpr std::string_view module_seed = "1";
 std::string head_of_id(std::string_view path, std::string_view file);
 // Whether the id's tail comes from a symbol of that name.
 bool id_comes_from(std::string_view id, std::string_view symbol);
-// Whether it comes from no symbol at all.
-bool id_is_random(std::string_view id);
+// Whether it comes from the seed or the process id, for want of a symbol.
+bool id_has_no_symbol(std::string_view id);
 
 } // namespace nvcc_lite

@@ -86,7 +86,8 @@ std::optional<PlainRun> plain_nvcc_run(const Invocation& call, NvccCommand comma
   }
   const ObjectTraits traits{.is_kernel_free = makeup.route != Route::full,
                             .is_trimmed = is_trimmed,
-                            .has_same_id = notes.naming.seeded || !id_is_random(notes.module_id),
+                            .has_same_id =
+                                notes.naming.seeded || !id_has_no_symbol(notes.module_id),
                             .has_same_file_names = can_be_forwarded(notes.kept_stem),
                             .is_repeatable = notes.host_repeatable};
   if (traits.has_same_file_names) {

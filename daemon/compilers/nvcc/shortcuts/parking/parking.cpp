@@ -35,8 +35,8 @@ std::string with_file_renamed(std::string_view text, std::string_view from, std:
 
 // Generated code has the id only in the names of anonymous namespaces. In a mangled name, the
 // lengths before it would have to change too.
-Result<std::string> with_own_id(std::string_view text, std::string_view prefix,
-                                const ModuleNaming& naming) {
+Result<std::string> with_id_replaced(std::string_view text, std::string_view prefix,
+                                     const ModuleNaming& naming) {
   const std::string told = head_of_id(naming.told_path(), naming.told_file());
   const std::string own = head_of_id(naming.hashed_path(), naming.source);
   for (std::size_t at = 0; (at = find_in(text, told, at)) != std::string_view::npos; ++at) {
@@ -50,11 +50,11 @@ Result<std::string> with_own_id(std::string_view text, std::string_view prefix,
 }
 
 Result<bool> gets_its_name_back(SelfChecks& checks) {
-  const ModuleNaming naming{.scope = ModuleNaming::Scope::any_unit, .source = "my-$ sample.2.cu"};
+  const ModuleNaming naming{.source = "my-$ sample.2.cu", .nameless = true};
   const auto step_for = [&](std::string_view text, const std::string& path) {
     Step step = checks.sample_cudafe_step(text);
     ToolCall call{.arguments = text_of(step.arguments)};
-    call.set("--orig_src_file_name", path);
+    call.set("--orig_src_file_name", std::string(file_name(path)));
     call.set("--orig_src_path_name", path);
     step.arguments = keyed(call.arguments);
     return step;
@@ -62,10 +62,9 @@ Result<bool> gets_its_name_back(SelfChecks& checks) {
   const std::string text =
       replace_all(sample_unit, "sample.cu", naming.source) + "static int unused = 1;\n";
   TRY_LET(named, checks.run(step_for(text, naming.hashed_path())));
-  TRY_LET(nameless,
-          with_own_name(checks.run(step_for(delay_markers(text, std::string(nameless_source)),
-                                            naming.told_path())),
-                        naming, checks.scratch()));
+  const Step told = step_for(delay_markers(text, std::string(nameless_source)), naming.told_path());
+  TRY_LET(renamed, with_own_name(checks.run(told), naming, checks.scratch()));
+  TRY_LET(nameless, with_own_id(std::move(renamed), naming, checks.scratch()));
   return named.diagnostics == nameless.diagnostics &&
          std::ranges::all_of(named.outputs, [&](const auto& output) {
            return output.second.read() == nameless.output(output.first).read();
@@ -137,10 +136,10 @@ bool can_go_nameless(const Plan& plan, const Text& text) {
 void make_resumable(Step& front_end, const std::string& text, const Unit& unit,
                     const ModuleNaming& naming, ScratchFolder& scratch) {
   front_end.resumable = {text, find_seams, unit.call.settings.always_park};
-  if (naming.scope != ModuleNaming::Scope::any_unit) {
+  if (!naming.nameless) {
     return;
   }
-  front_end.inputs["the source"] = {"its name", Digest::of(naming.hashed_path())};
+  front_end.inputs["the source"] = {"its name", Digest::of(file_name(naming.source))};
   Input& input = front_end.inputs.at(text);
   input.contents = [whole = std::move(input.contents), &scratch,
                     name = stand_in_name(naming.source, naming.keeps_folder)]() -> Result<Blob> {
@@ -151,7 +150,7 @@ void make_resumable(Step& front_end, const std::string& text, const Unit& unit,
 
 Result<StepResult> with_own_name(Result<StepResult> front_end, const ModuleNaming& naming,
                                  ScratchFolder& scratch) {
-  if (naming.scope != ModuleNaming::Scope::any_unit) {
+  if (!naming.nameless) {
     return front_end;
   }
   const std::string stand_in = stand_in_name(naming.source, naming.keeps_folder);
@@ -170,17 +169,23 @@ Result<StepResult> with_own_name(Result<StepResult> front_end, const ModuleNamin
   Diagnostics& said = front_end->diagnostics;
   said = {replace_all(said.out, stand_in, naming.source),
           replace_all(said.err, stand_in, naming.source)};
-  const bool made_id = front_end->outputs.contains(step_file::module_id);
   for (auto& [name, blob] : front_end->outputs) {
-    const std::string text = with_file_renamed(blob.map().text(), stand_in, naming.source);
-    if (!made_id) {
-      blob = scratch.new_blob(text);
-      continue;
-    }
-    TRY_LET(mended, with_own_id(text, name == step_file::module_id ? "_" : "_GLOBAL__N__", naming));
-    blob = scratch.new_blob(mended);
+    blob = scratch.new_blob(with_file_renamed(blob.map().text(), stand_in, naming.source));
   }
   return front_end;
+}
+
+Result<StepResult> with_own_id(StepResult cudafe, const ModuleNaming& naming,
+                               ScratchFolder& scratch) {
+  if (!naming.nameless) {
+    return cudafe;
+  }
+  for (auto& [name, blob] : cudafe.outputs) {
+    const std::string_view prefix = name == step_file::module_id ? "_" : "_GLOBAL__N__";
+    TRY_LET(text, with_id_replaced(blob.map().text(), prefix, naming));
+    blob = scratch.new_blob(text);
+  }
+  return cudafe;
 }
 
 } // namespace nvcc_lite

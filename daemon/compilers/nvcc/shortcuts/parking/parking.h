@@ -31,5 +31,9 @@ void make_resumable(Step& front_end, const std::string& text, const Unit& unit,
 // What a front end would have given, had it been told the unit's name.
 Result<StepResult> with_own_name(Result<StepResult> front_end, const ModuleNaming& naming,
                                  ScratchFolder& scratch);
+// The same for the module id. It is left until after the cache, so that one run of cudafe++ serves
+// for either scope.
+Result<StepResult> with_own_id(StepResult cudafe, const ModuleNaming& naming,
+                               ScratchFolder& scratch);
 
 } // namespace nvcc_lite

@@ -36,6 +36,15 @@ std::size_t length_of_first_line(std::string_view text) {
   return text.starts_with("# 1 ") ? text.find('\n') + 1 : 0;
 }
 
+std::vector<std::uint64_t> starts_of(const SeamedText& text) {
+  std::vector<std::uint64_t> starts;
+  starts.reserve(text.pieces.size());
+  for (const SeamedText::Piece& piece : text.pieces) {
+    starts.push_back(piece.start.low);
+  }
+  return starts;
+}
+
 std::uint64_t size_limit(const Settings& settings) {
   return settings.max_size == 0 ? Settings().max_size / 4 : settings.max_size / 4;
 }
@@ -99,6 +108,7 @@ Result<StepResult> Precompiler::run(const Step& host, const std::string& generat
   }
 
   shelf_.count_compile(subject.seamed, Digest::of(unit_.plan.source));
+  last_starts_.put(unit_.identity, starts_of(subject.seamed));
   if (const auto piece = shelf_.last_piece_with(subject.seamed, 0, units_of_a_popular_start)) {
     const Landmark popular{subject.seamed.pieces[*piece].landmark,
                            subject.seamed.pieces[*piece].start};
@@ -118,7 +128,10 @@ std::optional<std::size_t> Precompiler::piece_worth_precompiling(const Subject& 
   const std::optional<std::size_t> known = shelf_.last_piece_with(text, compiles, 1);
   const std::optional<std::size_t> popular =
       habits.popular ? text.find(*habits.popular) : std::nullopt;
-  if (popular && text.pieces[*popular].start != habits.popular->start) {
+  // The start has changed only if this unit used to have it. Others may merely begin another way.
+  if (popular && text.pieces[*popular].start != habits.popular->start &&
+      has(last_starts_.find(unit_.identity).value_or(std::vector<std::uint64_t>()),
+          habits.popular->start.low)) {
     return std::max(known, popular);
   }
   return known;

@@ -20,7 +20,8 @@ namespace nvcc_lite {
 class Precompiler {
 public:
   Precompiler(const Unit& unit, const Cache& cache, StepRunner& steps, HeaderShelf& shelf)
-      : unit_(unit), steps_(steps), shelf_(shelf), habits_(cache, "precompiling", Reach::local) {}
+      : unit_(unit), steps_(steps), shelf_(shelf), habits_(cache, "precompiling", Reach::local),
+        last_starts_(cache, "starts of host code", Reach::local) {}
 
   // Gives the result of `host`, which is not in the cache. `generated` names its main input.
   Result<StepResult> run(const Step& host, const std::string& generated, const Pace& pace);
@@ -45,6 +46,7 @@ private:
   StepRunner& steps_;
   HeaderShelf& shelf_;
   Table<Habits> habits_;
+  Table<std::vector<std::uint64_t>> last_starts_; // Of each unit: a hash up to each piece.
 };
 
 } // namespace nvcc_lite

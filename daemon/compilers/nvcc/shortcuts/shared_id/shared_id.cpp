@@ -6,7 +6,7 @@ namespace nvcc_lite {
 
 using Scope = ModuleNaming::Scope;
 
-Scope widest_scope(const Unit& unit, bool may_be_nameless) {
+Scope widest_scope(const Unit& unit) {
   const Plan& plan = unit.plan;
   if (!unit.call.settings.takes(Shortcut::shared_id)) {
     return Scope::object;
@@ -16,12 +16,17 @@ Scope widest_scope(const Unit& unit, bool may_be_nameless) {
                 : plan.is_device_linked()) {
     return Scope::object;
   }
-  return may_be_nameless ? Scope::any_unit : Scope::file_name;
+  return Scope::file_name;
 }
 
-bool id_is_surely_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id) {
-  // A device link needs ids that differ, and this one has nothing of the unit's own in it.
-  return naming.scope != Scope::object && plan.is_device_linked() && id_is_random(id);
+bool id_looks_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id,
+                     std::string_view generated) {
+  if (naming.scope == Scope::object || !id_has_no_symbol(id)) {
+    return false;
+  }
+  // A device link needs ids that differ. And cudafe++ gives each anonymous namespace a name with
+  // the id, so that its inline variables become visible symbols.
+  return plan.is_device_linked() || contains(generated, "namespace _GLOBAL__N_");
 }
 
 bool id_is_safe_in(std::string_view object, const ModuleNaming& naming, std::string_view id) {

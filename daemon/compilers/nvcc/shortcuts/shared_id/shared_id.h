@@ -14,10 +14,11 @@
 
 namespace nvcc_lite {
 
-ModuleNaming::Scope widest_scope(const Unit& unit, bool may_be_nameless);
+ModuleNaming::Scope widest_scope(const Unit& unit);
 
-// Whether the id can be ruled out before there is an object.
-bool id_is_surely_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id);
+// Whether the id is so likely to be unsafe that the other steps should not be spent on it.
+bool id_looks_unsafe(const Plan& plan, const ModuleNaming& naming, std::string_view id,
+                     std::string_view generated);
 // Whether the object can be linked with all that nvcc's own could.
 bool id_is_safe_in(std::string_view object, const ModuleNaming& naming, std::string_view id);
 
