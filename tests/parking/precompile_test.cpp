@@ -22,7 +22,9 @@ TEST_F(Precompiling, StartsAfterFourCompilesAndAtOnceWhenAPopularHeaderChanges) 
   EXPECT_EQ(ran(next, "precompile"), 0);
   EXPECT_EQ(ran(next, "host"), 1);
   EXPECT_EQ(headers(), 1);
-  box.write("other.cu", "#include <bitset>\n" + box.read("a.cu"));
+  box.write("one.cu", "#include <bitset>\n" + box.read("a.cu"));
+  box.write("other.cu", "#include <forward_list>\n" + box.read("a.cu"));
+  compile("one"); // The runtime's headers, which all units start with, are precompiled.
   EXPECT_EQ(ran(compile("other"), "precompile"), 0) << "it only begins in another way";
 
   box.must("nvcc-lite stop");
