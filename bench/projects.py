@@ -27,7 +27,8 @@ class Project:
     def __init__(self, repository: Path, commands: Path, folder: Path) -> None:
         self.original, self.folder = str(repository.resolve()), folder
         self.entries = json.loads(commands.read_text())
-        subprocess.run(["git", "clone", "-q", "--shared", self.original, str(folder)], check=True)
+        folder.mkdir()
+        self.git("clone", "-q", "--shared", self.original, ".")
         time.sleep(SETTLING_SECONDS)
 
     def git(self, *words: str) -> str:

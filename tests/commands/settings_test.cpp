@@ -167,6 +167,7 @@ TEST_F(Configuration, AHomeThatCannotBeEnteredHoldsNoFile) {
   box.must("ln -s loop loop");
   box.environment.set("HOME", box.path("loop"));
   EXPECT_NO_THROW(load());
+  EXPECT_EQ(box.must("env -u XDG_CONFIG_HOME nvcc-lite stats --json").err, "");
 }
 
 TEST_F(Configuration, AStrangersFileInASharedFolderIsPassedOver) {

@@ -92,6 +92,10 @@ Variables::Variables(const Environment& environment) {
     }
   }
   const std::string path = config_path(environment);
+  // HOME may be another user's, as after su. Then nothing says that there is such a file.
+  if (!environment.find("SCCACHE_CONF") && !is_regular_file(path)) {
+    return;
+  }
   try {
     read_file_below_variables(path);
   } catch (const toml::parse_error& error) {
