@@ -62,11 +62,11 @@ void Counters::add(const CompileRecord& record) {
     add("trimmed_units");
   }
   for (const StepRecord& step : record.steps) {
-    if (step.resumed_share > 0) {
-      add("resumed_steps");
-    }
     if (!step.cacheable) {
       continue;
+    }
+    if (step.resumed_share > 0) {
+      add("resumed_steps");
     }
     const char* result = step.source == StepSource::ran ? ".misses" : ".hits";
     add("step." + step.name + result);

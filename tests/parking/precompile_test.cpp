@@ -42,6 +42,8 @@ TEST_F(Precompiling, LeavesWarningsAsTheyAre) {
   EXPECT_EQ(ran(compare("c"), "host"), 2) << "with the header, and then on the whole text";
   EXPECT_THAT(box.read("ours/diagnostics"), HasSubstr("sign-compare"));
   EXPECT_EQ(ran(compare("d"), "host"), 1);
+  box.edit("c.cu", "a < b", "a > b");
+  EXPECT_EQ(ran(compile("c"), "host"), 1) << "it is known to warn";
 }
 
 TEST_F(Precompiling, IsGivenUpWhereGccWouldWarnInError) {

@@ -78,6 +78,13 @@ Result<StepResult> Precompiler::run(const Step& host, const std::string& generat
   if (habits.warns_in_error) {
     return steps_.run(host, pace);
   }
+  // A unit that still warns would be compiled twice.
+  const LastCompile last = last_compiles_.find(unit_.identity).value_or(LastCompile());
+  if (last.warned) {
+    TRY_LET(whole, steps_.run(host, pace));
+    last_compiles_.put(unit_.identity, {.warned = !whole.diagnostics.empty()});
+    return std::move(whole);
+  }
   TRY_LET(blob, host.inputs.at(generated).contents());
   const MappedFile mapped = blob.map();
   const std::string_view first_line = mapped.text().substr(0, length_of_first_line(mapped.text()));
@@ -86,7 +93,7 @@ Result<StepResult> Precompiler::run(const Step& host, const std::string& generat
       host, generated, first_line, text, SeamedText::of(family, text, find_seams(text)), pace};
 
   std::optional<PrecompiledHeader> header = shelf_.find(subject.seamed, steps_.scratch());
-  if (const std::optional<std::size_t> piece = piece_worth_precompiling(subject, habits);
+  if (const std::optional<std::size_t> piece = piece_worth_precompiling(subject, habits, last);
       piece &&
       subject.seamed.pieces[*piece].end >= (header ? header->length : 0) + least_gain_bytes) {
     if (std::optional<PrecompiledHeader> made = make_header(subject, *piece)) {
@@ -97,6 +104,7 @@ Result<StepResult> Precompiler::run(const Step& host, const std::string& generat
   if (!result) {
     TRY_LET(whole, steps_.run(host, pace));
     if (!whole.diagnostics.empty()) {
+      last_compiles_.put(unit_.identity, {.warned = true});
       return std::move(whole); // A header would be of no use to this unit, so it does not count.
     }
     if (header) {
@@ -108,7 +116,7 @@ Result<StepResult> Precompiler::run(const Step& host, const std::string& generat
   }
 
   shelf_.count_compile(subject.seamed, Digest::of(unit_.plan.source));
-  last_starts_.put(unit_.identity, starts_of(subject.seamed));
+  last_compiles_.put(unit_.identity, {.starts = starts_of(subject.seamed)});
   if (const auto piece = shelf_.last_piece_with(subject.seamed, 0, units_of_a_popular_start)) {
     const Landmark popular{subject.seamed.pieces[*piece].landmark,
                            subject.seamed.pieces[*piece].start};
@@ -122,7 +130,8 @@ Result<StepResult> Precompiler::run(const Step& host, const std::string& generat
 }
 
 std::optional<std::size_t> Precompiler::piece_worth_precompiling(const Subject& subject,
-                                                                 const Habits& habits) const {
+                                                                 const Habits& habits,
+                                                                 const LastCompile& last) const {
   const SeamedText& text = subject.seamed;
   const unsigned compiles = unit_.call.settings.always_park ? 1 : compiles_before_making;
   const std::optional<std::size_t> known = shelf_.last_piece_with(text, compiles, 1);
@@ -130,8 +139,7 @@ std::optional<std::size_t> Precompiler::piece_worth_precompiling(const Subject& 
       habits.popular ? text.find(*habits.popular) : std::nullopt;
   // The start has changed only if this unit used to have it. Others may merely begin another way.
   if (popular && text.pieces[*popular].start != habits.popular->start &&
-      has(last_starts_.find(unit_.identity).value_or(std::vector<std::uint64_t>()),
-          habits.popular->start.low)) {
+      has(last.starts, habits.popular->start.low)) {
     return std::max(known, popular);
   }
   return known;

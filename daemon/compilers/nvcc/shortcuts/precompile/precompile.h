@@ -21,7 +21,7 @@ class Precompiler {
 public:
   Precompiler(const Unit& unit, const Cache& cache, StepRunner& steps, HeaderShelf& shelf)
       : unit_(unit), steps_(steps), shelf_(shelf), habits_(cache, "precompiling", Reach::local),
-        last_starts_(cache, "starts of host code", Reach::local) {}
+        last_compiles_(cache, "last host compile", Reach::local) {}
 
   // Gives the result of `host`, which is not in the cache. `generated` names its main input.
   Result<StepResult> run(const Step& host, const std::string& generated, const Pace& pace);
@@ -34,11 +34,18 @@ private:
 
     static auto fields(auto& self) { return std::tie(self.warns_in_error, self.popular); }
   };
+  // Of one unit.
+  struct LastCompile {
+    bool warned = false;
+    std::vector<std::uint64_t> starts{}; // A hash of its text up to each piece.
+
+    static auto fields(auto& self) { return std::tie(self.warned, self.starts); }
+  };
   struct Subject;
 
   bool applies_to(const Step& host) const;
-  std::optional<std::size_t> piece_worth_precompiling(const Subject& subject,
-                                                      const Habits& habits) const;
+  std::optional<std::size_t> piece_worth_precompiling(const Subject& subject, const Habits& habits,
+                                                      const LastCompile& last) const;
   std::optional<PrecompiledHeader> make_header(const Subject& subject, std::size_t last_piece);
   std::optional<StepResult> run_with(const Subject& subject, const PrecompiledHeader& header);
 
@@ -46,7 +53,7 @@ private:
   StepRunner& steps_;
   HeaderShelf& shelf_;
   Table<Habits> habits_;
-  Table<std::vector<std::uint64_t>> last_starts_; // Of each unit: a hash up to each piece.
+  Table<LastCompile> last_compiles_;
 };
 
 } // namespace nvcc_lite
