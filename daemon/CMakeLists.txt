@@ -36,7 +36,6 @@ function(lite_embed target source macro)
 endfunction()
 lite_embed(lite_watch access_watch.cpp NVCC_LITE_WATCH_LIBRARY)
 lite_embed(lite_park parked_process.cpp NVCC_LITE_PARK_LIBRARY)
-lite_embed(lite_huge_heaps huge_pages.cpp NVCC_LITE_HUGE_HEAPS_LIBRARY)
 lite_layer(source USES base)
 # It reads megabytes of text for each unit, which unoptimised would slow every test.
 target_compile_options(lite_source PRIVATE $<$<CONFIG:None>:-O1>)

@@ -255,8 +255,6 @@ constexpr std::array rows{
                               "Memory for all running steps; 0 is what is free"),
     row<&S::idle_timeout, Whole<unsigned, 1, 31'536'000>>(
         "idle_timeout", "NVCC_LITE_IDLE_TIMEOUT", user, "Seconds until an idle daemon exits"),
-    row<&S::huge_pages, Switch>("huge_pages", "NVCC_LITE_HUGE_PAGES", user,
-                                "Let the compilers' heaps use transparent huge pages"),
     row<&S::temp_dir, Path>("temp_dir", "NVCC_LITE_TEMP_DIR", user,
                             "Where the daemon keeps intermediate files"),
     row<&S::runtime_dir, Path>("runtime_dir", "NVCC_LITE_RUNTIME_DIR", user,

@@ -49,7 +49,6 @@ struct Settings {
   std::uint64_t max_memory = 0; // 0 is what the machine and the cgroup have free.
   unsigned idle_timeout = 600;
 
-  bool huge_pages = true;
   std::string temp_dir;
   std::string runtime_dir;
   std::string log_file;
@@ -63,8 +62,8 @@ struct Settings {
                     s.prefix_command, s.cache_dir, s.max_size, s.max_files, s.compression_level,
                     s.read_only, s.recache, s.direct_mode, s.stats, s.key_namespace, s.extra_files,
                     s.umask, s.remote_storage, s.remote_read_only, s.libexec_dirs, s.launcher_dir,
-                    s.execution, s.remote_policy, s.jobs, s.max_memory, s.idle_timeout,
-                    s.huge_pages, s.temp_dir, s.runtime_dir, s.log_file);
+                    s.execution, s.remote_policy, s.jobs, s.max_memory, s.idle_timeout, s.temp_dir,
+                    s.runtime_dir, s.log_file);
   }
 };
 

@@ -29,7 +29,6 @@ struct ProcessResult {
   int signal = 0; // The one that ended it, if any.
   Diagnostics diagnostics{};
   Cost cost{};
-  double kernel_seconds = 0;          // Of its CPU time.
   std::optional<Accesses> accesses{}; // If it was watched.
   bool resumed = false;               // From a parked process.
 

@@ -27,16 +27,15 @@ Workplace::Workplace(Shared& shared, const Invocation& call, std::shared_ptr<Rem
             call.surroundings.umask),
       use{call, cache, shared.files, shared.in_flight},
       scratch([&] { return shared.janitor.scratch_below(call.settings.temp_dir); }),
-      inputs(call.folder), executor(
-                               call,
-                               {shared.scheduler, shared.parking, shared.huge_pages,
-                                shared.counters, tells_of_no_memory},
-                               [&] {
-                                 return JobSlots(MakeJobs::of(call.environment.get("MAKEFLAGS"),
-                                                              std::to_string(caller.pid)),
-                                                 caller.report_tokens);
-                               },
-                               cache, scratch, history, trace),
+      inputs(call.folder),
+      executor(
+          call, {shared.scheduler, shared.parking, shared.counters, tells_of_no_memory},
+          [&] {
+            return JobSlots(
+                MakeJobs::of(call.environment.get("MAKEFLAGS"), std::to_string(caller.pid)),
+                caller.report_tokens);
+          },
+          cache, scratch, history, trace),
       farmed_out(farm_out(shared, *this)),
       steps(use, farmed_out ? farmed_out->either : static_cast<Executor&>(executor), scratch,
             inputs, history, trace, caller.gone) {}

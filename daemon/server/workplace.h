@@ -20,7 +20,6 @@ struct Shared {
   FileTable files;
   ParkingLot parking;
   Scheduler scheduler{[] { return free_memory(); }, &parking};
-  HugePages huge_pages;
   KeyLocks in_flight;
   CompilerMemory compilers{files};
   Farms farms;

@@ -86,8 +86,6 @@ TEST_F(Reasons, AHeaderHasOneNameHoweverItIsReached) {
 }
 
 TEST_F(Reasons, OnlyAUnitsOwnIncludeIsBlamedForEndingASharedStart) {
-  // The daemon may give up huge pages midway, and then compares no text with the earlier ones.
-  box.environment.set("NVCC_LITE_HUGE_PAGES", "0");
   const auto early_end_after = [&](const std::string& name, const std::string& start) {
     box.write(name + ".cu", start + "#include <map>\n#include <random>\n" + box.read("u.cu"));
     box.must("NVCC_LITE_ALWAYS_PARK=1 nvcc-lite nvcc -c " + name + ".cu");

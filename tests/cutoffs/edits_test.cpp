@@ -208,7 +208,7 @@ TEST_F(Edits, TheFingerprintServesLineAndDebugInformationWhileNoDeviceCodeMoves)
   always_fingerprint();
   for (const std::string flag : {" -lineinfo", " -G"}) {
     const auto verified = [&] {
-      box.must("NVCC_LITE_VERIFY=1 nvcc-lite nvcc " + one_arch + flag + " -c unit.cu");
+      box.must(join({"NVCC_LITE_VERIFY=1 nvcc-lite nvcc", one_arch, flag, "-c unit.cu"}, " "));
       CompileRecord record = box.last();
       EXPECT_TRUE(record.verified && !record.bypass) << flag << record.detail;
       return steps_from(record, "cicc", StepSource::fingerprint);

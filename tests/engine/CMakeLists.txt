@@ -1,2 +1,2 @@
-lite_test(engine SOURCES caches_test.cpp closed_steps_test.cpp graph_test.cpp huge_pages_test.cpp watch_test.cpp
+lite_test(engine SOURCES caches_test.cpp closed_steps_test.cpp graph_test.cpp watch_test.cpp
   LIBRARIES lite_compilers)

@@ -72,9 +72,6 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
   if (step.locality == Locality::question) {
     return run_process(launch, {false, true}, stop);
   }
-  const bool has_huge_pages = call_.settings.huge_pages &&
-                              !call_.environment.find("GLIBC_TUNABLES") &&
-                              machine_.huge_pages.attach_to(launch.environment);
   std::optional<ResumableRun> resumable;
   if (step.resumable && is_trusted && !demand.alone) {
     resumable.emplace(ResumableRun::Means{machine_.parking, machine_.scheduler, cache_}, call_,
@@ -108,10 +105,6 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
     }
   }
   const Cost& cost = result.cost;
-  // The kernel's time for the other kinds goes into searching for headers.
-  if (has_huge_pages && (step.locality == Locality::closed || step.locality == Locality::local)) {
-    machine_.huge_pages.note(result.kernel_seconds, cost.peak_bytes);
-  }
   if (lacked_memory(result)) {
     machine_.scheduler.raise_guesses(cost.peak_bytes);
   }

@@ -8,7 +8,6 @@
 #include "engine/schedule/history.h"
 #include "engine/schedule/scheduler.h"
 #include "engine/step/trace.h"
-#include "process/huge_pages.h"
 
 namespace nvcc_lite {
 
@@ -17,7 +16,6 @@ public:
   struct Machine {
     Scheduler& scheduler;
     ParkingLot& parking;
-    HugePages& huge_pages;
     PendingCounters& counters;
     // Whether a tool's own words say that it, or a program that it started, ran out of memory.
     bool (*tells_of_no_memory)(std::string_view err);

@@ -8,8 +8,7 @@ namespace {
 // All that a process gets at its start, and that a resumed one therefore cannot have of its own.
 Digest family_of(const Invocation& call, const Step& step, const Launch& launch) {
   Environment environment = launch.environment;
-  environment.unset("LD_PRELOAD");     // It names one of the daemon's descriptors.
-  environment.unset("GLIBC_TUNABLES"); // Huge pages come and go, and change no result.
+  environment.unset("LD_PRELOAD"); // It names one of the daemon's descriptors.
   Surroundings surroundings = call.surroundings;
   surroundings.cores.clear();
   surroundings.shown_folder.clear();

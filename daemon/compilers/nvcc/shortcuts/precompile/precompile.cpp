@@ -179,8 +179,8 @@ std::optional<PrecompiledHeader> Precompiler::make_header(const Subject& subject
   if (!made || !made->diagnostics.empty() || !made->storable) {
     return std::nullopt;
   }
-  const PrecompiledHeader header{made->output(precompiled_name), start.size(),
-                                 diagnostic_pragmas_in(start)};
+  PrecompiledHeader header{made->output(precompiled_name), start.size(),
+                           diagnostic_pragmas_in(start)};
   shelf_.add(pieces[count - 1].start, header, steps_.scratch(), size_limit(unit_.call.settings));
   return header;
 }
