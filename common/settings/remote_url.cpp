@@ -22,9 +22,13 @@ std::string with_escapes(std::string_view url) {
     return escaped(url, "");
   }
   const std::string_view to_port = url.substr(0, url.find_first_of("/?", slashes + 2));
-  const std::size_t host = contains(to_port, "@") ? to_port.rfind('@') : slashes;
-  return escaped(url.substr(0, host), "") + escaped(to_port.substr(host), "@[]") +
-         escaped(url.substr(to_port.size()), "@");
+  const bool has_login = contains(to_port, "@");
+  const std::size_t host = has_login ? to_port.rfind('@') + 1 : slashes + 2;
+  const std::string login = escaped(url.substr(0, host - (has_login ? 1 : 0)), "");
+  // Boost 1.81 takes the start of "10.0.0.1.nip.io" for an address. "%31" is "1", and no digit.
+  const bool starts_with_digit = host < to_port.size() && is_digit(to_port[host]);
+  return login + (has_login ? "@" : "") + (starts_with_digit ? "%3" : "") +
+         escaped(to_port.substr(host), "[]") + escaped(url.substr(to_port.size()), "@");
 }
 
 } // namespace
@@ -40,7 +44,7 @@ RemoteUrl RemoteUrl::parse(std::string_view text) {
   }
   RemoteUrl url{.text = std::string(text),
                 .scheme = to_lower(parts->scheme()),
-                .host = std::string(parts->encoded_host()),
+                .host = percent_decode(parts->encoded_host()),
                 .port = parts->port(),
                 .path = std::string(parts->encoded_path()),
                 .query = std::string(parts->encoded_query())};

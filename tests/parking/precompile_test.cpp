@@ -43,7 +43,7 @@ TEST_F(Precompiling, LeavesWarningsAsTheyAre) {
   EXPECT_THAT(box.read("ours/diagnostics"), HasSubstr("sign-compare"));
   EXPECT_EQ(ran(compare("d"), "host"), 1);
   box.edit("c.cu", "a < b", "a > b");
-  EXPECT_EQ(ran(compile("c"), "host"), 1) << "it is known to warn";
+  EXPECT_EQ(ran(compare("c"), "host"), 1) << "it is known to warn";
 }
 
 TEST_F(Precompiling, IsGivenUpWhereGccWouldWarnInError) {

@@ -45,6 +45,7 @@ TEST(RemoteSetting, TakesWhatPeopleLeaveUnencoded) {
   EXPECT_EQ(
       join({redis.user.value_or(""), redis.password.value_or(""), redis.host, redis.port}, " "),
       "me p@ss[^é] [::1] 7");
+  EXPECT_EQ(RemoteUrl::parse("http://10.0.0.1.nip.io:8/c").host, "10.0.0.1.nip.io");
   EXPECT_EQ(RemoteUrl::parse("redis://secret@h").password, "secret");
   for (const char* start : {"file:", "file://"}) {
     const std::string folder = "/é/a@b/[x]#{y}";
