@@ -5,14 +5,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <thread>
-
 namespace nvcc_lite {
 namespace {
-
-FileTime to_time(const timespec& time) {
-  return std::chrono::seconds(time.tv_sec) + FileTime(time.tv_nsec);
-}
 
 FileStat::Kind kind_of(mode_t mode) {
   if (S_ISREG(mode)) {
@@ -34,29 +28,14 @@ FileStat stat_with(int folder, const char* path, int flags) {
 
 } // namespace
 
-FileTime file_clock() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return to_time(now);
-}
-
-FileTime next_file_tick() {
-  const FileTime now = std::chrono::system_clock::now().time_since_epoch();
-  // The bound is for a clock that is set back meanwhile.
-  for (int tries = 0; file_clock() <= now && tries < 50; ++tries) {
-    std::this_thread::sleep_for(std::chrono::microseconds(500));
-  }
-  return file_clock();
-}
-
 FileStat FileStat::from(const struct stat& status) {
   return {.kind = kind_of(status.st_mode),
           .executable = (status.st_mode & 0111) != 0,
           .device = status.st_dev,
           .inode = status.st_ino,
           .size = status.st_size,
-          .modified = to_time(status.st_mtim),
-          .changed = to_time(status.st_ctim)};
+          .modified = to_file_time(status.st_mtim),
+          .changed = to_file_time(status.st_ctim)};
 }
 
 FileStat FileStat::of(const std::string& path) {

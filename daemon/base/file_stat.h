@@ -1,23 +1,15 @@
-// What the file system says of a path, and the clock that stamps its files.
+// What the file system says of a path.
 #pragma once
 
+#include "base/file_clock.h"
 #include "common/util/unique_fd.h"
 
 #include <sys/stat.h>
 
-#include <chrono>
 #include <cstdint>
 #include <string>
 
 namespace nvcc_lite {
-
-using FileTime = std::chrono::nanoseconds;
-
-FileTime file_clock();
-
-// Waits for the next tick. Files written before the call are older than the result, and files
-// written after it are not.
-FileTime next_file_tick();
 
 struct FileStat {
   enum class Kind : std::uint8_t { absent, file, folder, link, other };

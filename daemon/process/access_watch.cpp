@@ -61,7 +61,9 @@ Words* list_for(Use use, Accesses& accesses) {
 } // namespace
 
 AccessWatch::AccessWatch() : log_(memory_file()) {
-  if (ftruncate(log_.get(), watch_log::capacity) != 0) {
+  const watch_log::Header header{true_time(), 0, 0, false, false};
+  if (ftruncate(log_.get(), watch_log::capacity) != 0 ||
+      pwrite(log_.get(), &header, sizeof header, 0) != sizeof header) {
     throw_errno("the log of file accesses");
   }
 }

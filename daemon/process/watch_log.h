@@ -7,6 +7,8 @@
 
 #include <sys/stat.h>
 
+#include "../base/file_clock.h"
+
 #include <atomic>
 #include <cstdint>
 
@@ -45,6 +47,7 @@ enum class Use : std::uint8_t {
 };
 
 struct Header {
+  FileTime begun; // The true time at which the daemon made the log.
   std::atomic<std::uint64_t> used;
   std::atomic<std::int32_t> unaccounted; // Programs that were started, less those that reported.
   std::atomic<bool> blind;               // Something was done that the log cannot show.

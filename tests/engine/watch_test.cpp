@@ -25,6 +25,16 @@ TEST(Watch, SeesReadsVainLooksAndWritesOfAWholeTree) {
   EXPECT_EQ(accesses.written, Words{"made"});
 }
 
+TEST(Watch, HoldsBackTheReadOfAFileThatCouldStillChangeUnnoticed) {
+  const Sandbox box;
+  // The shell mostly needs less than a tick.
+  for (int round = 0; round < 20; ++round) {
+    box.write("config.h", "1\n");
+    const Accesses accesses = watched(box, "read value <config.h");
+    EXPECT_TRUE(accesses.looked.at("config.h").target.older_than(file_clock()));
+  }
+}
+
 TEST(Watch, OwnsUpToAProgramThatItCannotSee) {
   const Sandbox box;
   box.write(

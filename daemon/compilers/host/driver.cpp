@@ -51,6 +51,7 @@ public:
     compiler_ = std::move(compiler);
     const std::time_t period = date_period();
     TRY_LET(pass, preprocess());
+    inputs_.wait_until_writes_show(); // Only now, since the wait is a tenth of a small compile.
     std::string literals;
     const TextSummary text =
         summarize(pass.output("text.ii").map().text(), TextKind::sample, &literals);

@@ -53,6 +53,7 @@ public:
   }
 
   Result<Built> build(const ResultCache& results) override {
+    inputs_.wait_until_writes_show();
     TRY_LET(full, planner_->plan());
     const Result<NvccCommand> again = read_nvcc_command(call_.arguments, call_);
     if (!again || again->options_texts != command().options_texts) {

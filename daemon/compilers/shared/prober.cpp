@@ -8,6 +8,7 @@ namespace nvcc_lite {
 Result<StepResult> Prober::ask(const Step& step) {
   ASSERT(step.locality == Locality::question);
   inputs_.begin();
+  inputs_.wait_until_writes_show();
   return steps_.run(step, {steps_.stop(), at_once});
 }
 

@@ -57,6 +57,7 @@ public:
   }
 
   Result<Built> build(const ResultCache& /*results*/) override {
+    inputs_.wait_until_writes_show();
     TRY_LET(result, run());
     TRY(check_no_device_is_written(call_, result.accesses));
     has_run_ = true;

@@ -23,7 +23,7 @@ bool is_kernels(std::string_view path) {
 
 void InputLog::begin() {
   if (started_ == FileTime()) {
-    started_ = next_file_tick();
+    started_ = true_time();
   }
 }
 

@@ -15,8 +15,12 @@ class InputLog {
 public:
   explicit InputLog(std::string folder) : folder_(std::move(folder)) {}
 
-  // Call it before anything reads an input.
+  // Call it before anything reads an input. An input that is not older than its start has changed
+  // during the compile.
   void begin();
+  // A write gets such a time only from the file clock's next tick on. A watched tool waits for that
+  // by itself, and only if it has to. The daemon calls this before it reads an input.
+  void wait_until_writes_show() const { wait_for_file_clock(started_); }
   FileTime started() const { return started_; }
 
   // Takes out what is no input: the compile's own files, and the kernel's. Fails if the account is

@@ -29,6 +29,23 @@ long name_of_folder(int folder, Path& name) {
   return syscall(SYS_readlinkat, AT_FDCWD, link.data(), name.data(), name.size());
 }
 
+struct stat status_of(Use use, const char* path, int folder) {
+  struct stat status {};
+  if (use < Use::variable && path != nullptr) {
+    syscall(SYS_newfstatat, folder, path, &status, use == Use::link ? AT_SYMLINK_NOFOLLOW : 0);
+  }
+  return status;
+}
+
+// A file that was written just before the compile could be written again unnoticed:
+//   1. The build writes config.h, which gets the time T, and starts the compile.
+//   2. The tool reads it.
+//   3. It is written again before the clock has ticked, and keeps the time T.
+bool may_change_unnoticed(const struct stat& status, const Header& header) {
+  const FileTime now = file_clock();
+  return now < header.begun && now <= to_file_time(status.st_ctim);
+}
+
 } // namespace
 
 // Another library's constructor may call a hook before this one's has run.
@@ -42,9 +59,11 @@ Header* shared_log() {
 
 unsigned note(Use use, const char* path, int folder) {
   const hooks::SavedErrno saved;
-  struct stat status {};
-  if (use < Use::variable && path != nullptr) {
-    syscall(SYS_newfstatat, folder, path, &status, use == Use::link ? AT_SYMLINK_NOFOLLOW : 0);
+  struct stat status = status_of(use, path, folder);
+  if (const Header* header = shared_log();
+      header != nullptr && may_change_unnoticed(status, *header)) {
+    wait_for_file_clock(header->begun);
+    status = status_of(use, path, folder);
   }
   note_file(use, path, folder, status);
   return status.st_mode;
