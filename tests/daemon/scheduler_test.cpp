@@ -111,7 +111,7 @@ TEST_F(Scheduling, MeasuresFreeMemoryOnlyWhileNothingRuns) {
   for (const char* name : {"c", "a", "b"}) {
     finish(name);
   }
-  EXPECT_EQ(scheduler.status().budget, 450U);
+  EXPECT_TRUE(eventually([&] { return scheduler.status().budget == 450; }));
 }
 
 TEST_F(Scheduling, GivesARetryTheMachineToItself) {

@@ -8,14 +8,15 @@ namespace nvcc_lite {
 namespace {
 
 // Each word is a file with half a megabyte of text. A digit after its letter is its version.
-// The last is the source.
+// A capital stands for a tenth as much. The last is the source.
 SeamedText text_of(std::string_view files) {
   const Words words = split(files);
   std::string text;
   for (const std::string& file : words) {
     const bool is_source = &file == &words.back();
     text += "# 1 \"" + file.substr(0, 1) + (is_source ? "\"\n" : "\" 1\n");
-    text += file + std::string(500'000, ';') + "\nlast;\n" + (is_source ? "" : "# 1 \"u\" 2\n");
+    const std::size_t size = std::isupper(file[0]) != 0 ? 50'000 : 500'000;
+    text += file + std::string(size, ';') + "\nlast;\n" + (is_source ? "" : "# 1 \"u\" 2\n");
   }
   return SeamedText::of({}, text, find_seams(text));
 }
@@ -61,6 +62,18 @@ TEST_F(Starts, ALandmarkServesAFreshDaemonOnlyIfTheTextBeforeItHasChanged) {
   EXPECT_EQ(stops_for("x", "s c x2"), "");
   seen = {};
   EXPECT_EQ(stops_for("x", "s c2 x"), "x*");
+}
+
+TEST_F(Starts, AShortHeaderIsWorthACopyOnlyForOtherUnitsAndAfterAnotherCopy) {
+  stops_for("v", "S v");
+  EXPECT_EQ(stops_for("w", "S w"), "");
+  stops_for("x", "s C x");
+  EXPECT_EQ(stops_for("y", "s C y"), "y*");
+  EXPECT_EQ(stops_for("x", "s C2 x"), "C* x*");
+  EXPECT_EQ(stops_for("x", "s C3 x", text_of("s C x").pieces[0].end), "x*");
+  const std::size_t after_shared = text_of("s C z").pieces[1].end;
+  stops_for("z", "s C H z", after_shared);
+  EXPECT_EQ(stops_for("z", "s C H z2", after_shared), "");
 }
 
 TEST_F(Starts, SharedHeadersAfterAnIncludeOfItsOwnAreCounted) {

@@ -108,12 +108,14 @@ std::optional<ParkingLot::Place> ParkingLot::Ticket::take_origin() {
     return std::nullopt;
   }
   origin_seconds_ = place->second.cpu_seconds;
+  shared_bytes_ = place->second.resident_bytes;
   return place->second;
 }
 
 void ParkingLot::Ticket::origin_failed() {
   const std::lock_guard lock(lot_.mutex_);
   origin_seconds_ = 0;
+  shared_bytes_ = 0;
   if (const auto place = lot_.places_.find(origin_.value());
       place != lot_.places_.end() && place->second.process) {
     lot_.end(place);
@@ -131,18 +133,23 @@ void ParkingLot::Ticket::add(const park::Report& report, std::unique_ptr<ParkedP
     lot_.dying_.emplace_back(std::move(process));
     return;
   }
-  place = {std::move(process), report.resident_bytes,
-           report.offset,      origin_seconds_ + report.cpu_seconds,
-           request_.lifetime,  Clock::now()};
+  const std::uint64_t shared = std::exchange(shared_bytes_, report.resident_bytes);
+  place = {.process = std::move(process),
+           .resident_bytes = report.resident_bytes,
+           .added_bytes = report.resident_bytes - std::min(report.resident_bytes, shared),
+           .offset = report.offset,
+           .cpu_seconds = origin_seconds_ + report.cpu_seconds,
+           .lifetime = request_.lifetime,
+           .used = Clock::now()};
 }
 
 ParkingLot::ParkingLot() : tidier_(std::bind_front(&ParkingLot::tidy, this)) {}
 
-std::uint64_t ParkingLot::bytes() {
+std::uint64_t ParkingLot::sum_of(std::uint64_t Place::*bytes) {
   const std::lock_guard lock(mutex_);
   std::uint64_t sum = 0;
   for (const auto& [address, place] : places_) {
-    sum += place.resident_bytes;
+    sum += place.*bytes;
   }
   return sum;
 }

@@ -27,8 +27,9 @@ public:
   struct Place {
     std::shared_ptr<const ParkedProcess> process{}; // Null while it is only promised.
     std::uint64_t resident_bytes = 0;
-    std::size_t offset = 0; // How much of the text it has read.
-    double cpu_seconds = 0; // What that took.
+    std::uint64_t added_bytes = 0; // Of those, what it cannot share with the copy before it.
+    std::size_t offset = 0;        // How much of the text it has read.
+    double cpu_seconds = 0;        // What that took.
     std::chrono::seconds lifetime{};
     std::chrono::steady_clock::time_point used{};
   };
@@ -62,19 +63,22 @@ public:
     Likeness likeness_;
     std::optional<Digest> origin_;
     double origin_seconds_ = 0;
+    std::uint64_t shared_bytes_ = 0; // The size of its origin, or of the last copy that it parked.
     std::vector<WantedStop> stops_;
     std::size_t settled_stops_ = 0;
   };
 
   ParkingLot();
 
-  std::uint64_t bytes() override;
+  std::uint64_t bytes() override { return sum_of(&Place::resident_bytes); }
+  std::uint64_t least_bytes() override { return sum_of(&Place::added_bytes); }
   void shrink_to(std::uint64_t bytes) override;
   std::size_t count();
 
 private:
   using Places = std::map<Digest, Place>;
 
+  std::uint64_t sum_of(std::uint64_t Place::*bytes);
   Places::iterator end(Places::iterator place);
   void tidy(const std::stop_token& stop);
 

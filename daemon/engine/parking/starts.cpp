@@ -9,10 +9,14 @@ constexpr std::size_t max_seen = 500'000; // About 25 MB, and the pieces of some
 constexpr std::size_t max_landmarks = 6;
 
 // A front end reads this much in about 50 ms, which is what a fork and its first copies cost.
-constexpr std::size_t least_gain_bytes = 300'000;
+std::size_t large_gain(const SeamedText& text) {
+  return std::max<std::size_t>(300'000, text.size / 10);
+}
 
-bool is_worth_a_stop(const SeamedText& text, std::size_t from, std::size_t to) {
-  return to > from && to - from >= std::max(least_gain_bytes, text.size / 10);
+// A process that has been forked already copies its pages anyway. And a project's own header takes
+// longer than its size suggests, as it puts the templates of the others to use.
+std::size_t small_gain(const SeamedText& text) {
+  return std::max<std::size_t>(16'000, text.size / 200);
 }
 
 } // namespace
@@ -107,7 +111,8 @@ std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& lik
   std::vector<WantedStop> stops;
   std::size_t from = resumed_at;
   for (const auto& [piece, is_for_others] : candidates) {
-    if (stops.size() < park::max_stops && is_worth_a_stop(text, from, text.pieces[piece].end)) {
+    const std::size_t least_gain = is_for_others && from > 0 ? small_gain(text) : large_gain(text);
+    if (stops.size() < park::max_stops && text.pieces[piece].end >= from + least_gain) {
       stops.push_back({piece, is_for_others});
       from = text.pieces[piece].end;
     }

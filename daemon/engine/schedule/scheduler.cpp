@@ -89,8 +89,10 @@ std::uint64_t Scheduler::budget() {
     return limits_.memory;
   }
   // While steps run, what is free leaves out memory that is already counted as reserved.
-  if (running_ == 0 || measured_ == 0) {
-    const auto spare = static_cast<double>(spare_ != nullptr ? spare_->bytes() : 0);
+  const auto now = std::chrono::steady_clock::now();
+  if ((running_ == 0 && now >= measurement_lasts_until_) || measured_ == 0) {
+    measurement_lasts_until_ = now + std::chrono::milliseconds(250); // It reads a dozen files.
+    const auto spare = static_cast<double>(spare_ != nullptr ? spare_->least_bytes() : 0);
     measured_ =
         static_cast<std::uint64_t>((static_cast<double>(free_memory_()) + spare) * usable_share);
   }

@@ -32,7 +32,10 @@ class SpareMemory {
 public:
   virtual ~SpareMemory() = default;
 
+  // Its parts may share pages, which count once for each in the first and at most once in the
+  // second.
   virtual std::uint64_t bytes() = 0;
+  virtual std::uint64_t least_bytes() = 0;
   virtual void shrink_to(std::uint64_t bytes) = 0;
 };
 
@@ -115,6 +118,7 @@ private:
   std::list<Ticket> tickets_; // Longest chain first.
   Limits limits_;
   std::uint64_t measured_ = 0;
+  std::chrono::steady_clock::time_point measurement_lasts_until_;
   std::uint64_t lowest_guess_ = 0;
   std::uint64_t reserved_ = 0;
   unsigned running_ = 0;
