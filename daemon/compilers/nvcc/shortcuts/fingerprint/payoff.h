@@ -32,14 +32,14 @@ inline double optimiser_seconds(const Cost& cicc, const Cost& front_end) {
 }
 
 // A match spares each arch its optimiser, and a mismatch wastes one front end. A baseline's
-// fingerprint, and parking for other arguments, cost each arch a whole front end, which about three
-// edits share.
+// fingerprint, and parking for other arguments, cost each arch a whole front end, which about two
+// edits share: one to an early header leaves no parked process of use.
 //
-// For four archs with a front end of 1 s and the usual chance, it pays if cicc takes over 1.5 s.
+// For four archs with a front end of 1 s and the usual chance, it pays if cicc takes over 1.7 s.
 inline bool fingerprint_pays(const Cost& cicc, const Cost& front_end, unsigned archs,
                              const EditRecord& record) {
   const double saved = record.chance * archs * optimiser_seconds(cicc, front_end);
-  const double wasted = (1 - record.chance + archs / 3.0) * front_end.full_seconds();
+  const double wasted = (1 - record.chance + archs / 2.0) * front_end.full_seconds();
   return saved > wasted;
 }
 
