@@ -4,6 +4,7 @@
 #include "compilers/nvcc/shortcuts/fingerprint/fingerprint.h"
 #include "compilers/nvcc/shortcuts/parking/parking.h"
 #include "compilers/nvcc/shortcuts/positions/positions.h"
+#include "compilers/nvcc/shortcuts/positions/renamed_files.h"
 #include "compilers/shared/identify.h"
 
 #include <fmt/core.h>
@@ -77,6 +78,8 @@ Result<Findings> examine_nvcc(const CacheUse& use, StepRunner& steps, Prober& pr
       {"host compiler", Level::ok, toolkit.host.tool.path + ", " + toolkit.host.version},
       examine_shortcut(settings, Shortcut::positions, "reuse after comments and moved lines",
                        ignores_positions(settings, checks)),
+      examine_shortcut(settings, Shortcut::positions, "sharing between checkouts under -lineinfo",
+                       ignores_positions(settings, checks) && renaming_works(checks)),
       examine_shortcut(settings, Shortcut::fingerprint, "the device fingerprint",
                        fingerprint_works(checks)),
       examine_shortcut(settings, Shortcut::parking, "parking", parking_works(unit, checks)),

@@ -287,6 +287,19 @@ TEST_F(Checkouts, LineInformationNamesItsOwnAndSharesCicc) {
   EXPECT_THAT(box.read("second/build/ours/diagnostics"), HasSubstr(box.path("second/src/unit.cu")));
 }
 
+TEST_F(Checkouts, AnErrorInDeviceCodeUnderLineInformationTakesOneRunOfCicc) {
+  const std::string error = "#ifdef __CUDA_ARCH__\nint f(bool b) { return mistyped; }\n#endif\n";
+  box.write("include/unit.h", std::string(header) + error);
+  box.write("src/unit.cu", source + replace_all(error, "bool", "long"));
+  // Relocatable code keeps its own name in cicc's arguments.
+  for (const char* flags : {" -Iinclude -lineinfo", " -Iinclude -lineinfo -rdc=true"}) {
+    const Comparison result = compare_with_nvcc(box, one_arch + flags, "src/unit.cu");
+    EXPECT_THAT(result.diagnostics, HasSubstr("2 errors detected"));
+    EXPECT_EQ(result.difference, "") << flags;
+    EXPECT_EQ(ran(box.last(), "cicc"), 1) << flags;
+  }
+}
+
 TEST_F(Checkouts, LineInformationFindsTheFingerprintWhereHostCodeHoldsThePath) {
   always_fingerprint();
   source = replace_all(source, "\"unit\"", "__FILE__");

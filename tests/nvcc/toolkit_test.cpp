@@ -30,6 +30,7 @@ TEST_F(Toolkit, CachesEditsAndTrimsLikeNvcc) {
 
   const Ran doctor = box.run("nvcc-lite doctor " + testing::quoted(nvcc));
   EXPECT_THAT(doctor.out, HasSubstr("comments and moved lines is on"));
+  EXPECT_THAT(doctor.out, HasSubstr("-lineinfo is on"));
   EXPECT_THAT(doctor.out, HasSubstr("fingerprint is on"));
 }
 

@@ -69,6 +69,10 @@ bool may_show_positions(const ToolCall& front_end, const Strategy& how) {
   return front_end.positions || (!front_end.unknown.empty() && !how.keys_by_tokens);
 }
 
+std::string end_of_error_summary(std::string_view source) {
+  return " in the compilation of \"" + std::string(source) + "\".\n";
+}
+
 Step cudafe_step(const Unit& unit, const Strategy& how, const Text& text, ScratchFolder& scratch) {
   ToolCall call = unit.plan.host.value().cudafe;
   if (how.route == Route::host_direct) {

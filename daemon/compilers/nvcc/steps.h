@@ -10,6 +10,9 @@ namespace nvcc_lite {
 // A flag that is not known is taken to show them, unless the self-check has passed with it.
 bool may_show_positions(const ToolCall& front_end, const Strategy& how);
 
+// A front end's last line after errors, which has the name that --orig_src_file_name gave it.
+std::string end_of_error_summary(std::string_view source);
+
 Step cudafe_step(const Unit& unit, const Strategy& how, const Text& text, ScratchFolder& scratch);
 
 // Whether the text's positions reach what cicc writes.

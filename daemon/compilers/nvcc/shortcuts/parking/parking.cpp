@@ -1,6 +1,7 @@
 #include "compilers/nvcc/shortcuts/parking/parking.h"
 
 #include "common/util/escapes.h"
+#include "compilers/nvcc/steps.h"
 #include "compilers/shared/layouts.h"
 #include "source/markers.h"
 
@@ -150,11 +151,9 @@ Result<StepResult> with_own_name(Result<StepResult> front_end, const ModuleNamin
   if (!front_end) {
     Failure failure = front_end.failure();
     if (failure.rejection) {
-      const auto summary = [](const std::string& file) {
-        return " in the compilation of \"" + file + "\".\n";
-      };
       std::string& said = failure.rejection->diagnostics.err;
-      said = replace_all(said, summary(naming.told_file()), summary(stand_in));
+      said = replace_all(said, end_of_error_summary(naming.told_file()),
+                         end_of_error_summary(stand_in));
       said = replace_all(said, stand_in, naming.source);
     }
     return failure;

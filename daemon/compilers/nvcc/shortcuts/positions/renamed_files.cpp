@@ -21,6 +21,16 @@ StepResult with_real_names(StepResult result, const RenamedText& renamed, std::s
   return result;
 }
 
+std::string summary_from(const Step& cicc) {
+  const ToolCall call{.arguments = text_of(cicc.arguments)};
+  return end_of_error_summary(call.value_of("--orig_src_file_name").value_or(""));
+}
+
+// Only the front end ends its errors with a summary. The optimiser may spell names in other ways.
+bool is_front_ends_rejection(const Failure& failure, const Step& cicc) {
+  return failure.rejection && failure.rejection->diagnostics.err.ends_with(summary_from(cicc));
+}
+
 Result<bool> gives_the_same(SelfChecks& checks) {
   const auto run = [&](std::string_view text) {
     Step step = checks.sample_step(text);
@@ -40,6 +50,10 @@ Result<bool> gives_the_same(SelfChecks& checks) {
 
 } // namespace
 
+bool renaming_works(SelfChecks& checks) {
+  return checks.passes("renamed files", [&] { return gives_the_same(checks); });
+}
+
 bool can_rename_files(const Unit& unit, SelfChecks& checks) {
   const Plan& plan = unit.plan;
   if (!plan.has_front_end_flag({line_table_flag}) || plan.writes_ir() ||
@@ -48,7 +62,7 @@ bool can_rename_files(const Unit& unit, SelfChecks& checks) {
       needs_escapes(unit.call.surroundings.shown_folder)) {
     return false;
   }
-  return checks.passes("renamed files", [&] { return gives_the_same(checks); });
+  return renaming_works(checks);
 }
 
 Result<StepResult>
@@ -67,7 +81,13 @@ run_with_renamed_files(const Step& cicc, const Unit& unit, StepRunner& steps,
   } else {
     Result<StepResult> made = run(step);
     if (!made) {
-      return run(cicc); // The summary of the errors names the source in a way of its own.
+      Failure failure = made.failure();
+      if (!is_front_ends_rejection(failure, step)) {
+        return run(cicc);
+      }
+      std::string& said = failure.rejection->diagnostics.err;
+      said = replace_all(renamed->with_real_names(said), summary_from(step), summary_from(cicc));
+      return failure;
     }
     result = std::move(*made);
     result->outputs.erase(step_file::device_c);

@@ -13,8 +13,10 @@
 
 namespace nvcc_lite {
 
-// Whether a line table is all that positions reach on the device's side, and this toolkit gives the
-// same with stand-ins.
+// Whether this toolkit gives the same with stand-ins.
+bool renaming_works(SelfChecks& checks);
+
+// Whether it does, and a line table is all that positions reach on the device's side.
 bool can_rename_files(const Unit& unit, SelfChecks& checks);
 
 // Gives the result of `cicc`. `run` gets the step that has to run, if one does.
