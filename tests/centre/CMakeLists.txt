@@ -1,1 +1,1 @@
-lite_test(centre SOURCES build_test.cpp scripted_toolkit.cpp LIBRARIES lite_compilers)
+lite_test(centre SOURCES build_test.cpp payoff_test.cpp scripted_toolkit.cpp LIBRARIES lite_compilers)

@@ -3,6 +3,8 @@
 
 #include "process/process.h"
 
+#include <algorithm>
+
 namespace nvcc_lite {
 
 // How a unit's edits have gone. Recent ones weigh more.
@@ -23,9 +25,10 @@ inline Cost front_end_cost(Cost cudafe) {
   return cudafe;
 }
 
-// What a parked process took varies a lot, so it is left out where both runs have resumed.
+// What a parked process took varies a lot, so it is left out where both runs skipped about as much.
 inline double optimiser_seconds(const Cost& cicc, const Cost& front_end) {
-  if (cicc.skipped_seconds > 0 && front_end.skipped_seconds > 0) {
+  const auto [less, more] = std::minmax(cicc.skipped_seconds, front_end.skipped_seconds);
+  if (more < 2 * less) {
     return cicc.cpu_seconds - front_end.cpu_seconds;
   }
   return cicc.full_seconds() - front_end.full_seconds();

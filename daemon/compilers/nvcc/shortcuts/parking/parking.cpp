@@ -135,10 +135,14 @@ void make_resumable(Step& front_end, const std::string& text, const Unit& unit,
   }
   front_end.inputs["the source"] = {"its name", Digest::of(file_name(naming.source))};
   Input& input = front_end.inputs.at(text);
-  input.contents = [whole = std::move(input.contents), &scratch,
-                    name = stand_in_name(naming)]() -> Result<Blob> {
-    TRY_LET(blob, whole());
-    return scratch.new_blob(delay_markers(blob.map().text(), name));
+  // The fingerprint and the real run both ask for it, one after the other.
+  input.contents = [whole = std::move(input.contents), &scratch, name = stand_in_name(naming),
+                    made = std::make_shared<std::optional<Blob>>()]() -> Result<Blob> {
+    if (!*made) {
+      TRY_LET(blob, whole());
+      *made = scratch.new_blob(delay_markers(blob.map().text(), name));
+    }
+    return **made;
   };
 }
 
