@@ -71,6 +71,27 @@ TEST_F(Precompiling, KeepsPackingAndStaysOutOfDebugBuilds) {
   EXPECT_EQ(ran(compile("d"), "precompile"), 0);
 }
 
+TEST_F(Precompiling, KeepsThePositionsThatTheCodeAsksFor) {
+  eagerly();
+  flags = "-std=c++20 -arch=sm_80";
+  box.write("common.h", box.read("common.h") + R"(#include <source_location>
+using Where = std::source_location;
+void note(const char* file = __builtin_FILE(), int line = __builtin_LINE(), Where = Where::current());
+inline void note_inline() { note(); }
+template <typename T> void note_later(T) { note(); }
+struct Noted { int line = __builtin_LINE(); };
+)");
+  const std::string uses =
+      "int use() { note(); note_inline(); note_later(1); return Noted{}.line; }\n";
+  write_unit("a", uses);
+  write_unit("b", "\n\n  " + uses);
+  compile("a");
+  const CompileRecord record = compare("b");
+  EXPECT_EQ(ran(record, "precompile"), 1);
+  EXPECT_EQ(ran(record, "host"), 1);
+  EXPECT_THAT(box.read("ours.o"), HasSubstr("common.h"));
+}
+
 TEST_F(Precompiling, KeepsToAQuarterOfTheSizeLimit) {
   eagerly();
   box.environment.set("NVCC_LITE_MAX_SIZE", "20M");

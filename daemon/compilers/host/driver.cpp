@@ -64,7 +64,8 @@ public:
     const Sources sources(use_, outlines_, text, built.evidence.macros);
     const bool hidden_positions =
         sources.changes_target || (compiler_.is_clang() && text.names_types);
-    const bool positions = hidden_positions || shows_positions(command_.flags, text);
+    const bool positions =
+        hidden_positions || text.reads_positions || flags_show_positions(command_.flags);
     Step step = compile_step(compiler_, command_.flags, call_,
                              positions ? std::optional(results.command().paths()) : std::nullopt);
     append(step.arguments, unkeyed(listing_flags()));

@@ -42,8 +42,8 @@ bool is_ignored_seed(const HostFlag& flag, const Invocation& call) {
   return !call.settings.hash_random_seed && flag.name.starts_with("-frandom-seed=");
 }
 
-bool shows_positions(const HostFlags& flags, const TextSummary& text) {
-  return text.reads_positions || !values_of(flags, positions).empty();
+bool flags_show_positions(const HostFlags& flags) {
+  return !values_of(flags, positions).empty();
 }
 
 Step preprocess_step(const HostCompiler& compiler, const HostFlags& flags, const Invocation& call) {

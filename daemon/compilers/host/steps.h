@@ -8,8 +8,8 @@ namespace nvcc_lite {
 
 bool is_ignored_seed(const HostFlag& flag, const Invocation& call);
 
-// Whether lines, columns or paths reach the object.
-bool shows_positions(const HostFlags& flags, const TextSummary& text);
+// Whether one of them, such as -g, puts lines and paths into the object.
+bool flags_show_positions(const HostFlags& flags);
 
 // It writes "text.ii".
 Step preprocess_step(const HostCompiler& compiler, const HostFlags& flags, const Invocation& call);

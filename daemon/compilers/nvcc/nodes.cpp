@@ -118,9 +118,9 @@ Result<StepResult> run_host(const Unit& unit, const Strategy& how, const Generat
                             Precompiler& precompiler, StepRunner& steps, const Pace& pace) {
   TRY_LET(step, host_step(unit, how, code));
   return steps.find_or_make(step, pace, [&]() -> Result<StepResult> {
-    TRY_LET(result, how.object_shows_paths
-                        ? steps.run(step, pace)
-                        : precompiler.run(step, unit.plan.host->kept_stem + ".cudafe1.cpp", pace));
+    const std::string generated = unit.plan.host->kept_stem + ".cudafe1.cpp";
+    TRY_LET(result,
+            how.may_precompile ? precompiler.run(step, generated, pace) : steps.run(step, pace));
     result.shows_positions = names_a_position(unit.toolkit.host, result);
     return std::move(result);
   });

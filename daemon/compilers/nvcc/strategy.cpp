@@ -91,8 +91,10 @@ Strategy choose(const Unit& unit, const Text& first, const Abilities& abilities)
   if (may_splice(unit) && !unit.toolkit.host.may_add_positions) {
     how.fatbin = Strategy::Fatbin::spliced;
   }
-  how.object_shows_paths =
-      host_shows_positions(unit, first) || may_show_positions(unit.plan.host->cudafe, how);
+  const bool is_told_to_show =
+      host_flags_show_positions(unit) || may_show_positions(unit.plan.host->cudafe, how);
+  how.object_shows_paths = is_told_to_show || host_text_shows_positions(unit, first);
+  how.may_precompile = !is_told_to_show;
   if (how.keys_by_tokens && !how.object_shows_paths) {
     how.positions = Strategy::Positions::loose;
   }

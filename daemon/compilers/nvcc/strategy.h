@@ -31,6 +31,7 @@ struct Strategy {
   Fatbin fatbin = Fatbin::compiled_in;
   Positions positions = Positions::keyed;
   bool object_shows_paths = false;
+  bool may_precompile = false;
   bool keys_by_tokens = false; // Whether keys leave out the positions that no flag asks for.
   bool renames_files = false;  // Whether a line table is made with stand-ins for the files' names.
   bool parks = false;

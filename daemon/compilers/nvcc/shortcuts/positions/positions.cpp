@@ -33,12 +33,15 @@ bool ignores_positions(const Settings& settings, SelfChecks& checks) {
   });
 }
 
-bool host_shows_positions(const Unit& unit, const Text& host) {
+bool host_flags_show_positions(const Unit& unit) {
   const HostPlan& plan = unit.plan.host.value();
+  return flags_show_positions(plan.compile.flags) || plan.cudafe.positions ||
+         unit.toolkit.host.may_add_positions;
+}
+
+bool host_text_shows_positions(const Unit& unit, const Text& host) {
   // In __PRETTY_FUNCTION__, clang names a lambda by its line.
-  return shows_positions(plan.compile.flags, host.summary) || plan.cudafe.positions ||
-         unit.toolkit.host.may_add_positions ||
-         (unit.toolkit.host.is_clang() && host.summary.names_types);
+  return host.summary.reads_positions || (unit.toolkit.host.is_clang() && host.summary.names_types);
 }
 
 bool has_shown_positions(const Result<StepResult>& host_compile) {

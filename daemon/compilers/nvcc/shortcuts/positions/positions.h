@@ -17,7 +17,8 @@ namespace nvcc_lite {
 bool ignores_positions(const Settings& settings, SelfChecks& checks);
 
 // Whether a flag or the text puts positions into the host's object.
-bool host_shows_positions(const Unit& unit, const Text& host);
+bool host_flags_show_positions(const Unit& unit);
+bool host_text_shows_positions(const Unit& unit, const Text& host);
 
 // Whether a host compile has shown positions all the same.
 bool has_shown_positions(const Result<StepResult>& host_compile);

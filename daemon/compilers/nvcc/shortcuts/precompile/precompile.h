@@ -8,7 +8,8 @@
 //
 // The header loses which warnings its pragmas turned off, so gcc may warn more than it should. A
 // result is therefore taken only if gcc was silent. Otherwise the whole text is compiled. Debug
-// information can differ too, so the short cut is not taken where positions reach the object.
+// information can differ too, so the short cut is not taken where a flag records positions. Those
+// that the code asks for, as with __builtin_LINE, stay right: both parts keep their line markers.
 #pragma once
 
 #include "compilers/nvcc/shortcuts/precompile/shelf.h"
