@@ -115,6 +115,13 @@ TEST_F(Centre, TileCodeHasItsOwnAssemblerAndFatbinAndTakesNoShortCut) {
   EXPECT_EQ(kit.steps(), "cicc sm_100, cicc sm_80, fatbinary, fatbinary, " + tile_steps);
 }
 
+TEST_F(Centre, WhatTheTileAssemblerUsesIsAnInput) {
+  kit.use_plan("13.3", "-c --enable-tile");
+  product();
+  EXPECT_TRUE(kit.inputs.looked.contains("/cuda/libnvvm.so"));
+  EXPECT_THAT(kit.inputs.effects.variables, ::testing::Contains("CUDA_HOME"));
+}
+
 TEST_F(Centre, APlanWithNoHostSideGivesItsOneImage) {
   kit.use_plan("13.0", "-cubin");
   EXPECT_THAT(product().bytes, ::testing::StartsWith("cubin of .entry sm_80"));

@@ -154,6 +154,10 @@ Result<StepResult> ScriptedToolkit::run(const Step& step, ScratchFolder& scratch
     const Words marker = split(input_of(step, plan_.host->kept_stem + ".cudafe1.cpp"));
     result.diagnostics.err = replace_all(result.diagnostics.err, "LINE", marker.at(1));
   }
+  if (step.label.name == "tileiras") {
+    result.accesses.add(Access{"/cuda/libnvvm.so", reading});
+    result.accesses.effects.variables = {"CUDA_HOME"};
+  }
   for (const std::string& name : step.outputs) {
     result.outputs[name] = scratch.new_blob(output_of(step, name));
   }
@@ -187,6 +191,7 @@ BuildOutcome ScriptedToolkit::build() {
   BuildOutcome outcome =
       nvcc_lite::build(described, texts, parts.cache, parts.steps, checks, headers_);
   parts.history.save(parts.cache);
+  inputs = parts.inputs.all();
   return outcome;
 }
 

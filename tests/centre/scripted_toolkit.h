@@ -38,6 +38,7 @@ public:
   Settings settings;
   bool has_spare_cores = true;
   bool fails_self_checks = false;
+  Accesses inputs; // On which the last build's whole result depends.
 
 private:
   class Machine;
