@@ -56,8 +56,8 @@ public:
     const TextSummary text =
         summarize(pass.output("text.ii").map().text(), TextKind::sample, &literals);
     Built built{.evidence = {.macros = macro_definitions(command_.flags),
-                             .fixed_places = compiler_.builtin_folders}};
-    append(built.evidence.fixed_places, compiler_.tool.files);
+                             .installed_paths = compiler_.builtin_folders}};
+    append(built.evidence.installed_paths, compiler_.tool.files);
     built.evidence.add(text, results.command().roots.named_in(literals));
     dependencies_ = parse_depfile(pass.output("deps").read());
 

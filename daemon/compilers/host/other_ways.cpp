@@ -104,7 +104,7 @@ std::optional<CallParts> split_gcc_call(const Invocation& call, const GccCommand
     Words& words = parts.compiles.emplace_back(compile_of(call, flags, flag, !clang_links));
     if (links) {
       parts.objects.push_back(
-          passing_object(objects.empty() ? "a.out" : objects[0], parts.compiles.size()));
+          temporary_object(objects.empty() ? "a.out" : objects[0], parts.compiles.size()));
       append(words, {"-c", "-o", parts.objects.back()});
       parts.link.push_back(parts.objects.back());
     }

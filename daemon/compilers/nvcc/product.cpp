@@ -60,11 +60,11 @@ Words dated_files(const Unit& unit, const Strategy& how, const UnitGraph& laid,
 TextEvidence evidence_of(const Unit& unit, const Texts& texts) {
   const Toolkit& toolkit = unit.toolkit;
   TextEvidence evidence{.macros = macro_definitions(unit.plan.devices[0].pass.flags),
-                        .fixed_places = toolkit.host.builtin_folders};
-  append(evidence.fixed_places, toolkit.host.tool.files);
-  append(evidence.fixed_places, toolkit.files);
+                        .installed_paths = toolkit.host.builtin_folders};
+  append(evidence.installed_paths, toolkit.host.tool.files);
+  append(evidence.installed_paths, toolkit.files);
   // Where the toolkit's headers were not found they may be anywhere, so every root is pinned.
-  evidence.fixed_places.push_back(toolkit.include_folder.empty() ? "/" : toolkit.include_folder);
+  evidence.installed_paths.push_back(toolkit.include_folder.empty() ? "/" : toolkit.include_folder);
   for (const HostCall* pass : unit.plan.passes()) {
     evidence.add(texts[*pass].summary, texts[*pass].roots);
   }

@@ -40,7 +40,7 @@ bool is_same_file(const Invocation& call, std::string_view one, std::string_view
                                      absent);
 }
 
-std::string passing_object(std::string_view program, std::size_t number) {
+std::string temporary_object(std::string_view program, std::size_t number) {
   return std::string(folder_of(program)) + '.' + std::string(file_name(program)) + ".nvcc-lite/" +
          std::to_string(number) + ".o";
 }

@@ -24,7 +24,7 @@ Status check_unit_files(const Invocation& call, const UnitFiles& files);
 // A name for the object of a call's `number`th source, which is to be linked into `program`. It is
 // the same each time, as an object's name may reach its key. The shim makes its folder, under
 // another name if a second call has that one.
-std::string passing_object(std::string_view program, std::size_t number);
+std::string temporary_object(std::string_view program, std::size_t number);
 
 bool is_same_file(const Invocation& call, std::string_view one, std::string_view other);
 

@@ -24,7 +24,7 @@ Result<std::vector<Pin>> pins_for(const TextEvidence& evidence, const Roots& roo
   }
   for (const std::string& name : evidence.files) {
     const bool is_compilers = std::ranges::any_of(
-        evidence.fixed_places, [&](const auto& own) { return is_within(name, own); });
+        evidence.installed_paths, [&](const auto& own) { return is_within(name, own); });
     if (is_compilers && !evidence.shows_clock) {
       continue;
     }
@@ -47,7 +47,7 @@ Result<std::vector<Pin>> pins_for(const TextEvidence& evidence, const Roots& roo
       return is_within(own, spelling) || is_within(spelling, own);
     };
     if (evidence.roots_in_tokens.contains(root) || contains(paths, spelling + '/') ||
-        std::ranges::any_of(evidence.fixed_places, overlaps)) {
+        std::ranges::any_of(evidence.installed_paths, overlaps)) {
       pins.push_back({root, {0, spelling}});
       continue;
     }

@@ -15,8 +15,9 @@ struct TextEvidence {
   std::set<std::string> files{}; // Those that were read.
   std::set<std::uint32_t> roots_in_tokens{};
   bool shows_clock = false;
-  Words macros{};       // From the command line.
-  Words fixed_places{}; // The folders and files that the compiler finds without the command line.
+  Words macros{}; // From the command line.
+  Words
+      installed_paths{}; // The folders and files that the compiler finds without the command line.
 
   void add(const TextSummary& text, const std::vector<std::uint32_t>& roots);
 };

@@ -62,7 +62,7 @@ public:
     TRY(check_no_device_is_written(call_, result.accesses));
     has_run_ = true;
     Built built{{.diagnostics = result.diagnostics}};
-    built.evidence.fixed_places = {"/usr"};
+    built.evidence.installed_paths = {"/usr"};
     built.doubt = doubt_about_tools(result.accesses);
     if (built.doubt) {
       return built;

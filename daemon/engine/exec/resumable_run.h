@@ -32,7 +32,7 @@ public:
 private:
   bool has_real_names_;
   ParkingLot::Ticket ticket_;
-  std::optional<ParkingLot::Place> origin_;
+  std::optional<ParkingLot::Bay> origin_;
   ParkableRun run_;
 };
 

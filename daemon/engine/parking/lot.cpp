@@ -7,7 +7,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t max_places = 64;
+constexpr std::size_t max_bays = 64;
 // After this, a run no longer waits for another to park. That one may be stuck.
 constexpr std::chrono::seconds patience{60};
 
@@ -28,7 +28,7 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
 
   const bool is_settled = lot_.changed_.wait_for(lock, stop, patience, [&] {
     const auto deepest = find_deepest();
-    return !deepest || lot_.places_.at(deepest->first).process != nullptr;
+    return !deepest || lot_.bays_.at(deepest->first).process != nullptr;
   });
   if (stop.stop_requested()) {
     throw Cancelled();
@@ -39,7 +39,7 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
   std::size_t resumed_at = 0;
   if (const auto deepest = find_deepest()) {
     origin_ = deepest->first;
-    lot_.places_.at(*origin_).used = Clock::now();
+    lot_.bays_.at(*origin_).used = Clock::now();
     resumed_at = text.pieces[deepest->second].end;
   }
   stops_ = choose_stops(text, likeness_, known, resumed_at);
@@ -49,7 +49,7 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
   }
   stops_.resize(std::min<std::size_t>(stops_.size(), request_.room_for_copies));
   for (const WantedStop& wanted : stops_) {
-    lot_.places_.try_emplace(address_of(wanted.piece, !wanted.is_for_others));
+    lot_.bays_.try_emplace(address_of(wanted.piece, !wanted.is_for_others));
   }
 }
 
@@ -63,15 +63,14 @@ Digest ParkingLot::Ticket::address_of(std::size_t piece, bool has_read_others) c
   if (!has_read_others) {
     return start;
   }
-  return Key("place").add("start", start).add("other inputs", request_.other_inputs).digest();
+  return Key("bay").add("start", start).add("other inputs", request_.other_inputs).digest();
 }
 
 std::optional<std::pair<Digest, std::size_t>> ParkingLot::Ticket::find_deepest() const {
   // No process can have read a start that has not been seen.
   for (std::size_t piece = likeness_.as_any ? *likeness_.as_any + 1 : 0; piece-- > 0;) {
     for (const bool has_read_others : {true, false}) {
-      if (const Digest address = address_of(piece, has_read_others);
-          lot_.places_.contains(address)) {
+      if (const Digest address = address_of(piece, has_read_others); lot_.bays_.contains(address)) {
         return std::pair(address, piece);
       }
     }
@@ -83,9 +82,9 @@ std::optional<std::pair<Digest, std::size_t>> ParkingLot::Ticket::find_deepest()
 void ParkingLot::Ticket::withdraw_promises(std::size_t count) {
   for (; settled_stops_ < count; ++settled_stops_) {
     const WantedStop& wanted = stops_[settled_stops_];
-    const auto place = lot_.places_.find(address_of(wanted.piece, !wanted.is_for_others));
-    if (place != lot_.places_.end() && !place->second.process) {
-      lot_.places_.erase(place);
+    const auto bay = lot_.bays_.find(address_of(wanted.piece, !wanted.is_for_others));
+    if (bay != lot_.bays_.end() && !bay->second.process) {
+      lot_.bays_.erase(bay);
     }
   }
   lot_.changed_.notify_all();
@@ -101,24 +100,24 @@ park::Orders ParkingLot::Ticket::orders() const {
   return orders;
 }
 
-std::optional<ParkingLot::Place> ParkingLot::Ticket::take_origin() {
+std::optional<ParkingLot::Bay> ParkingLot::Ticket::take_origin() {
   const std::lock_guard lock(lot_.mutex_);
-  const auto place = origin_ ? lot_.places_.find(*origin_) : lot_.places_.end();
-  if (place == lot_.places_.end() || !place->second.process) {
+  const auto bay = origin_ ? lot_.bays_.find(*origin_) : lot_.bays_.end();
+  if (bay == lot_.bays_.end() || !bay->second.process) {
     return std::nullopt;
   }
-  origin_seconds_ = place->second.cpu_seconds;
-  shared_bytes_ = place->second.resident_bytes;
-  return place->second;
+  origin_seconds_ = bay->second.cpu_seconds;
+  shared_bytes_ = bay->second.resident_bytes;
+  return bay->second;
 }
 
 void ParkingLot::Ticket::origin_failed() {
   const std::lock_guard lock(lot_.mutex_);
   origin_seconds_ = 0;
   shared_bytes_ = 0;
-  if (const auto place = lot_.places_.find(origin_.value());
-      place != lot_.places_.end() && place->second.process) {
-    lot_.end(place);
+  if (const auto bay = lot_.bays_.find(origin_.value());
+      bay != lot_.bays_.end() && bay->second.process) {
+    lot_.end(bay);
   }
 }
 
@@ -128,63 +127,62 @@ void ParkingLot::Ticket::add(const park::Report& report, std::unique_ptr<ParkedP
     return;
   }
   withdraw_promises(report.stop + 1);
-  Place& place = lot_.places_[address_of(stops_[report.stop].piece, report.has_read_others)];
-  if (place.process) {
+  Bay& bay = lot_.bays_[address_of(stops_[report.stop].piece, report.has_read_others)];
+  if (bay.process) {
     lot_.dying_.emplace_back(std::move(process));
     return;
   }
   const std::uint64_t shared = std::exchange(shared_bytes_, report.resident_bytes);
-  place = {.process = std::move(process),
-           .resident_bytes = report.resident_bytes,
-           .added_bytes = report.resident_bytes - std::min(report.resident_bytes, shared),
-           .offset = report.offset,
-           .cpu_seconds = origin_seconds_ + report.cpu_seconds,
-           .lifetime = request_.lifetime,
-           .used = Clock::now()};
+  bay = {.process = std::move(process),
+         .resident_bytes = report.resident_bytes,
+         .added_bytes = report.resident_bytes - std::min(report.resident_bytes, shared),
+         .offset = report.offset,
+         .cpu_seconds = origin_seconds_ + report.cpu_seconds,
+         .lifetime = request_.lifetime,
+         .used = Clock::now()};
 }
 
 ParkingLot::ParkingLot() : tidier_(std::bind_front(&ParkingLot::tidy, this)) {}
 
-std::uint64_t ParkingLot::sum_of(std::uint64_t Place::*bytes) {
+std::uint64_t ParkingLot::sum_of(std::uint64_t Bay::*bytes) {
   const std::lock_guard lock(mutex_);
   std::uint64_t sum = 0;
-  for (const auto& [address, place] : places_) {
-    sum += place.*bytes;
+  for (const auto& [address, bay] : bays_) {
+    sum += bay.*bytes;
   }
   return sum;
 }
 
 std::size_t ParkingLot::count() {
   const std::lock_guard lock(mutex_);
-  return std::ranges::count_if(places_,
+  return std::ranges::count_if(bays_,
                                [](const auto& entry) { return entry.second.process != nullptr; });
 }
 
 void ParkingLot::shrink_to(std::uint64_t bytes) {
   const std::lock_guard lock(mutex_);
-  std::vector<Places::iterator> parked;
-  for (auto place = places_.begin(); place != places_.end(); ++place) {
-    if (place->second.process) {
-      parked.push_back(place);
+  std::vector<Bays::iterator> parked;
+  for (auto bay = bays_.begin(); bay != bays_.end(); ++bay) {
+    if (bay->second.process) {
+      parked.push_back(bay);
     }
   }
-  std::ranges::sort(parked, std::greater(),
-                    [](Places::iterator place) { return place->second.used; });
+  std::ranges::sort(parked, std::greater(), [](Bays::iterator bay) { return bay->second.used; });
   std::uint64_t sum = 0;
   for (std::size_t index = 0; index < parked.size(); ++index) {
     sum += parked[index]->second.resident_bytes;
-    if (sum > bytes || index >= max_places) {
+    if (sum > bytes || index >= max_bays) {
       end(parked[index]);
     }
   }
 }
 
 // The kernel takes a while to free a large process, so another thread waits for that.
-ParkingLot::Places::iterator ParkingLot::end(Places::iterator place) {
-  place->second.process->kill();
-  dying_.push_back(std::move(place->second.process));
+ParkingLot::Bays::iterator ParkingLot::end(Bays::iterator bay) {
+  bay->second.process->kill();
+  dying_.push_back(std::move(bay->second.process));
   changed_.notify_all();
-  return places_.erase(place);
+  return bays_.erase(bay);
 }
 
 void ParkingLot::tidy(const std::stop_token& stop) {
@@ -192,9 +190,9 @@ void ParkingLot::tidy(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {
     changed_.wait_for(lock, stop, interval, [&] { return !dying_.empty(); });
-    for (auto entry = places_.begin(); entry != places_.end();) {
-      const Place& place = entry->second;
-      const bool is_unused = place.process && Clock::now() - place.used > place.lifetime;
+    for (auto entry = bays_.begin(); entry != bays_.end();) {
+      const Bay& bay = entry->second;
+      const bool is_unused = bay.process && Clock::now() - bay.used > bay.lifetime;
       entry = is_unused ? end(entry) : std::next(entry);
     }
     auto reaped = std::exchange(dying_, {});

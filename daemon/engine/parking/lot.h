@@ -24,7 +24,8 @@ public:
     std::chrono::seconds lifetime{};   // Of a copy that is not used.
   };
 
-  struct Place {
+  // Holds one parked process.
+  struct Bay {
     std::shared_ptr<const ParkedProcess> process{}; // Null while it is only promised.
     std::uint64_t resident_bytes = 0;
     std::uint64_t added_bytes = 0; // Of those, what it cannot share with the copy before it.
@@ -48,7 +49,7 @@ public:
     park::Orders orders() const;
 
     // The copy to resume from, if there is one and it is still there.
-    std::optional<Place> take_origin();
+    std::optional<Bay> take_origin();
     void origin_failed();
     // A copy that the run has parked.
     void add(const park::Report& report, std::unique_ptr<ParkedProcess> process);
@@ -70,22 +71,22 @@ public:
 
   ParkingLot();
 
-  std::uint64_t bytes() override { return sum_of(&Place::resident_bytes); }
-  std::uint64_t least_bytes() override { return sum_of(&Place::added_bytes); }
+  std::uint64_t bytes() override { return sum_of(&Bay::resident_bytes); }
+  std::uint64_t least_bytes() override { return sum_of(&Bay::added_bytes); }
   void shrink_to(std::uint64_t bytes) override;
   std::size_t count();
 
 private:
-  using Places = std::map<Digest, Place>;
+  using Bays = std::map<Digest, Bay>;
 
-  std::uint64_t sum_of(std::uint64_t Place::*bytes);
-  Places::iterator end(Places::iterator place);
+  std::uint64_t sum_of(std::uint64_t Bay::*bytes);
+  Bays::iterator end(Bays::iterator bay);
   void tidy(const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   SeenStarts seen_;
-  Places places_; // By the start that they have read, and the other inputs if they have read those.
+  Bays bays_; // By the start that they have read, and the other inputs if they have read those.
   std::vector<std::shared_ptr<const ParkedProcess>> dying_;
   std::jthread tidier_;
 };

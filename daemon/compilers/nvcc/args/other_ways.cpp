@@ -73,7 +73,7 @@ std::optional<CallParts> split_nvcc_call(const Invocation& call, const NvccComma
     });
     words.push_back(flag.name);
     if (links) {
-      parts.objects.push_back(passing_object(program, parts.compiles.size()));
+      parts.objects.push_back(temporary_object(program, parts.compiles.size()));
       append(words, {"-c", "-o", parts.objects.back()});
       parts.link.push_back(parts.objects.back());
     }
