@@ -35,7 +35,8 @@ TEST_P(Surroundings, ChangeNothingButWhatTheyChangeForTheCompiler) {
   const std::string compiler = compilers[seed % compilers.size()];
   const int count =
       parse_number<int>(variables.get("MUTATION_COUNT")).value_or(compiler == "nvcc" ? 12 : 40);
-  const Sandbox box;
+  Sandbox box;
+  box.environment.set("NVCC_LITE_ALWAYS_PARK", "true");
   World world(box, compiler, seed);
   std::cout << "seed " << seed << ", " << compiler << '\n';
   int differences = 0;
