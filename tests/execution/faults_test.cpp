@@ -115,7 +115,7 @@ TEST_F(RemoteFaults, AStreamThatAProxyCutsIsTakenUpAgain) {
   environment.set("NVCC_LITE_REMOTE_EXECUTION", "grpc://" + proxy_port.address());
   before_each_action("echo >>${0%/*}/runs; sleep 5");
   expect_on_worker();
-  EXPECT_THAT(read("access.log"), HasSubstr("WaitExecution"));
+  EXPECT_TRUE(eventually([&] { return contains(read("access.log"), "WaitExecution"); }));
   EXPECT_EQ(read(in_farm("runs")), "\n");
 }
 

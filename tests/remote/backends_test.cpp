@@ -99,7 +99,8 @@ TEST_F(Backends, NginxHoldsEntriesInEachLayout) {
   EXPECT_TRUE(box.exists("www/bazel/ac/" + name(1) + std::string(24, '0')));
   EXPECT_THAT(box.read("access.log"), Not(HasSubstr("MKCOL")));
   expect_working(nginx.url("/dav/two/levels"));
-  EXPECT_THAT(box.read("access.log"), HasSubstr("MKCOL /dav/two/ "));
+  // nginx logs a request only after it has answered.
+  EXPECT_TRUE(eventually([&] { return contains(box.read("access.log"), "MKCOL /dav/two/ "); }));
 }
 
 TEST_F(Backends, NginxGetsCredentials) {
@@ -285,7 +286,7 @@ TEST_F(Backends, ConnectingHasATimeOutOfItsOwn) {
 TEST_F(Backends, AForbiddenKeyIsAMiss) {
   const Nginx nginx(box);
   expect_working(nginx.url("/unlisted"));
-  EXPECT_THAT(box.read("access.log"), HasSubstr("\" 403 "));
+  EXPECT_TRUE(eventually([&] { return contains(box.read("access.log"), "\" 403 "); }));
   EXPECT_TRUE(pool->probe(settings(nginx.url("/unlisted")), environment).at(0).forbids);
 }
 
@@ -379,7 +380,7 @@ TEST_F(StorageHelper, IsPreferredToTheBuiltInBackEnd) {
   upload(web + " helper=_builtin_");
   upload(web + " helper=absent");
   EXPECT_EQ(counted(), "writes=5");
-  EXPECT_EQ(box.must("grep -c PUT access.log").out, "2\n");
+  EXPECT_TRUE(eventually([&] { return box.run("grep -c PUT access.log").out == "2\n"; }));
 }
 
 TEST_F(StorageHelper, MayDeclineToStore) {
