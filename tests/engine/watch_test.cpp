@@ -35,6 +35,15 @@ TEST(Watch, HoldsBackTheReadOfAFileThatCouldStillChangeUnnoticed) {
   }
 }
 
+// libfaketime reads its settings through the hooks, and cannot be asked the time until it has.
+TEST(Watch, LeavesTheClockAloneWhileOnlyOldFilesAreRead) {
+  Sandbox box;
+  box.write("clock.c", "#include <stdlib.h>\nint clock_gettime(int, void*) { abort(); }\n");
+  box.must("gcc -std=c2x -shared -fPIC clock.c -o clock.so");
+  box.environment.set("LD_PRELOAD", box.path("clock.so"));
+  EXPECT_TRUE(watched(box, "read line </etc/passwd").looked.at("/etc/passwd").looks.contents);
+}
+
 TEST(Watch, OwnsUpToAProgramThatItCannotSee) {
   const Sandbox box;
   box.write(

@@ -41,9 +41,11 @@ struct stat status_of(Use use, const char* path, int folder) {
 //   1. The build writes config.h, which gets the time T, and starts the compile.
 //   2. The tool reads it.
 //   3. It is written again before the clock has ticked, and keeps the time T.
+// The clock is asked last, since another preloaded library may fake it.
 bool may_change_unnoticed(const struct stat& status, const Header& header) {
-  const FileTime now = file_clock();
-  return now < header.begun && now <= to_file_time(status.st_ctim);
+  constexpr std::chrono::milliseconds longest_lag{50};
+  const FileTime written = to_file_time(status.st_ctim);
+  return written < header.begun && written > header.begun - longest_lag && file_clock() <= written;
 }
 
 } // namespace
@@ -61,7 +63,7 @@ unsigned note(Use use, const char* path, int folder) {
   const hooks::SavedErrno saved;
   struct stat status = status_of(use, path, folder);
   if (const Header* header = shared_log();
-      header != nullptr && may_change_unnoticed(status, *header)) {
+      use == Use::read && header != nullptr && may_change_unnoticed(status, *header)) {
     wait_for_file_clock(header->begun);
     status = status_of(use, path, folder);
   }
