@@ -16,8 +16,8 @@ struct TextEvidence {
   std::set<std::uint32_t> roots_in_tokens{};
   bool shows_clock = false;
   Words macros{}; // From the command line.
-  Words
-      installed_paths{}; // The folders and files that the compiler finds without the command line.
+  // The folders and files that the compiler finds without the command line.
+  Words installed_paths{};
 
   void add(const TextSummary& text, const std::vector<std::uint32_t>& roots);
 };

@@ -88,8 +88,8 @@ std::uint64_t Scheduler::budget() {
   if (limits_.memory != 0) {
     return limits_.memory;
   }
-  // While steps run, what is free leaves out memory that is already counted as reserved.
   const auto now = std::chrono::steady_clock::now();
+  // While steps run, what is free leaves out memory that is already counted as reserved.
   if ((running_ == 0 && now >= measurement_lasts_until_) || measured_ == 0) {
     measurement_lasts_until_ = now + std::chrono::milliseconds(250); // It reads a dozen files.
     const auto spare = static_cast<double>(spare_ != nullptr ? spare_->least_bytes() : 0);

@@ -32,8 +32,7 @@ class SpareMemory {
 public:
   virtual ~SpareMemory() = default;
 
-  // Its parts may share pages, which count once for each in the first and at most once in the
-  // second.
+  // Its parts may share pages, so what it really holds lies between these two.
   virtual std::uint64_t bytes() = 0;
   virtual std::uint64_t least_bytes() = 0;
   virtual void shrink_to(std::uint64_t bytes) = 0;
