@@ -2,8 +2,6 @@
 #include "common/util/files.h"
 #include "tests/parking/units.h"
 
-#include <nlohmann/json.hpp>
-
 #include <csignal>
 #include <random>
 #include <thread>
@@ -15,21 +13,6 @@ const std::string both = "cicc cudafe++";
 
 class Parking : public SharedHeader {
 protected:
-  nlohmann::json status() const {
-    return nlohmann::json::parse(box.must("nvcc-lite status --json").out);
-  }
-
-  // Between compiles, these are the parked ones.
-  std::vector<pid_t> front_ends() const {
-    const auto daemon = status().value("pid", 0);
-    std::vector<pid_t> found;
-    for (const std::string& pid :
-         split(box.run("pgrep -x -P " + std::to_string(daemon) + " 'cicc|cudafe..'").out)) {
-      found.push_back(std::stoi(pid));
-    }
-    return found;
-  }
-
   void park() {
     compile("a");
     compile("b");
@@ -157,6 +140,20 @@ TEST_F(Parking, AFreshDaemonParksAtTheFirstUnitAfterAHeaderHasChanged) {
   box.edit("common.h", "x * 2", "x * 3");
   EXPECT_EQ(resumed(compile("a")), "");
   EXPECT_EQ(resumed(compare("b")), both);
+}
+
+TEST_F(Parking, TheCopiesForAChangedHeaderTakeThePlaceOfTheOldOnes) {
+  park();
+  const std::vector<pid_t> old = front_ends();
+  write_unit("b", "int edited;\n");
+  compile("b");
+  EXPECT_EQ(front_ends(), old);
+
+  box.edit("common.h", "x * 2", "x * 3");
+  compile("a");
+  ASSERT_EQ(status().value("parked", 0U), old.size());
+  EXPECT_NE(front_ends(), old);
+  EXPECT_EQ(resumed(compile("b")), both);
 }
 
 TEST_F(Parking, UnitsThatStartAtOnceWaitForOneToPark) {

@@ -3,6 +3,8 @@
 
 #include "tests/cutoffs/comparison.h"
 
+#include <nlohmann/json.hpp>
+
 namespace nvcc_lite::testing {
 
 class SharedHeader : public ::testing::Test {
@@ -32,6 +34,21 @@ void start_NAME(float* p) { kernel<<<1, 1>>>(p); }
   CompileRecord compare(const std::string& name) {
     EXPECT_EQ(compare_with_nvcc(box, flags, name + ".cu").difference, "") << name;
     return box.last();
+  }
+
+  nlohmann::json status() const {
+    return nlohmann::json::parse(box.must("nvcc-lite status --json").out);
+  }
+
+  // Between compiles, these are the parked ones.
+  std::vector<pid_t> front_ends() const {
+    const auto daemon = status().value("pid", 0);
+    std::vector<pid_t> found;
+    for (const std::string& pid :
+         split(box.run("pgrep -x -P " + std::to_string(daemon) + " 'cicc|cudafe..'").out)) {
+      found.push_back(std::stoi(pid));
+    }
+    return found;
   }
 
   // The names of the compile steps that resumed, sorted.

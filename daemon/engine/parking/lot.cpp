@@ -48,6 +48,7 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
     stops_ = {{text.pieces.size() - 1, true}};
   }
   stops_.resize(std::min<std::size_t>(stops_.size(), request_.room_for_copies));
+  update_audiences(known);
   for (const WantedStop& wanted : stops_) {
     lot_.bays_.try_emplace(address_of(wanted.piece, !wanted.is_for_others));
   }
@@ -76,6 +77,23 @@ std::optional<std::pair<Digest, std::size_t>> ParkingLot::Ticket::find_deepest()
     }
   }
   return std::nullopt;
+}
+
+// A run that is to park takes over the memory of the copies that no unit needs any more.
+void ParkingLot::Ticket::update_audiences(const Landmarks& landmarks) {
+  const bool others_will_follow = std::ranges::any_of(landmarks, [&](const Landmark& mark) {
+    return request_.text.find_changed(mark).has_value();
+  });
+  for (auto entry = lot_.bays_.begin(); entry != lot_.bays_.end();) {
+    Bay& bay = entry->second;
+    if (!bay.process || bay.family != request_.family) {
+      ++entry;
+      continue;
+    }
+    const bool has_left = bay.audience.note(request_.text, request_.unit);
+    const bool is_unneeded = bay.audience.is_empty() || (has_left && others_will_follow);
+    entry = is_unneeded && !stops_.empty() ? lot_.end(entry) : std::next(entry);
+  }
 }
 
 // The run has passed the first `count` stops, whether or not it has parked a copy at each.
@@ -139,7 +157,9 @@ void ParkingLot::Ticket::add(const park::Report& report, std::unique_ptr<ParkedP
          .offset = report.offset,
          .cpu_seconds = origin_seconds_ + report.cpu_seconds,
          .lifetime = request_.lifetime,
-         .used = Clock::now()};
+         .used = Clock::now(),
+         .family = request_.family,
+         .audience = {request_.text, likeness_, stops_[report.stop].piece, request_.unit}};
 }
 
 ParkingLot::ParkingLot() : tidier_(std::bind_front(&ParkingLot::tidy, this)) {}

@@ -1,8 +1,8 @@
 // The daemon's parked processes. Any thread may use it.
 //
-// They only ever save time. One is ended when a step needs its memory, when it has not been used
-// for a while, and with the daemon. A step whose parked process is dead or stuck runs from the
-// start.
+// They only ever save time. One is ended when a step needs its memory, when another is to take its
+// place, when it has not been used for a while, and with the daemon. A step whose parked process is
+// dead or stuck runs from the start.
 #pragma once
 
 #include "engine/parking/starts.h"
@@ -33,6 +33,8 @@ public:
     double cpu_seconds = 0;        // What that took.
     std::chrono::seconds lifetime{};
     std::chrono::steady_clock::time_point used{};
+    Digest family{};
+    Audience audience{};
   };
 
   // What one run is to do. Other runs wait for its stops for as long as it lasts.
@@ -57,6 +59,7 @@ public:
   private:
     Digest address_of(std::size_t piece, bool has_read_others) const;
     std::optional<std::pair<Digest, std::size_t>> find_deepest() const;
+    void update_audiences(const Landmarks& landmarks);
     void withdraw_promises(std::size_t count);
 
     ParkingLot& lot_;

@@ -51,6 +51,11 @@ std::optional<std::size_t> SeamedText::find(const Landmark& mark) const {
   return std::nullopt;
 }
 
+std::optional<std::size_t> SeamedText::find_changed(const Landmark& mark) const {
+  const std::optional<std::size_t> piece = find(mark);
+  return piece && pieces[*piece].start != mark.start ? piece : std::nullopt;
+}
+
 std::pair<bool, bool> SeenStarts::note(const Digest& digest, const Digest& unit) {
   const auto [entry, is_new] = seen_.try_emplace(digest.low, Seen{unit.low});
   Seen& seen = entry->second;
@@ -80,6 +85,7 @@ Likeness SeenStarts::compare(const SeamedText& text, const Digest& unit) {
     }
     if (is_others) {
       likeness.as_other = index;
+      likeness.other_unit = seen_.at(piece.start.low).unit;
     } else if (piece_is_others && parts_by_own_text) {
       likeness.bytes_shared_later += piece.end - begin;
     }
@@ -90,6 +96,22 @@ Likeness SeenStarts::compare(const SeamedText& text, const Digest& unit) {
     likeness.parts_as_before = !partings_.insert(known.low ^ unit.low).second;
   }
   return likeness;
+}
+
+Audience::Audience(const SeamedText& text, const Likeness& likeness, std::size_t piece,
+                   const Digest& unit)
+    : piece_(piece), start_(text.pieces[piece].start), units_{unit.low} {
+  if (piece <= likeness.as_other) {
+    units_.insert(likeness.other_unit);
+  }
+}
+
+bool Audience::note(const SeamedText& text, const Digest& unit) {
+  if (piece_ < text.pieces.size() && text.pieces[piece_].start == start_) {
+    units_.insert(unit.low);
+    return false;
+  }
+  return units_.erase(unit.low) > 0;
 }
 
 std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& likeness,
@@ -103,7 +125,7 @@ std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& lik
     candidates[*likeness.as_other] = true;
   }
   for (const Landmark& mark : landmarks) {
-    if (const auto piece = text.find(mark); piece && text.pieces[*piece].start != mark.start) {
+    if (const auto piece = text.find_changed(mark)) {
       candidates[*piece] = true;
     }
   }

@@ -43,6 +43,8 @@ struct SeamedText {
 
   // The piece that ends at the landmark.
   std::optional<std::size_t> find(const Landmark& mark) const;
+  // The same, if the text before it is not as it was last seen.
+  std::optional<std::size_t> find_changed(const Landmark& mark) const;
 
   std::size_t size = 0;
   std::vector<Piece> pieces{};
@@ -52,6 +54,7 @@ struct SeamedText {
 struct Likeness {
   std::optional<std::size_t> as_any{};   // The last piece of its longest known start.
   std::optional<std::size_t> as_other{}; // The same among other units.
+  std::uint64_t other_unit = 0;          // The first that had that start.
   std::size_t bytes_shared_later = 0;    // In pieces after that, which other units have too.
   bool parts_as_before = false; // Whether an earlier text of the unit became new at the same seam.
 };
@@ -74,6 +77,23 @@ private:
   std::unordered_map<std::uint64_t, Seen> seen_;
   std::unordered_set<std::uint64_t>
       partings_; // Each of a unit and the start after which it was new.
+};
+
+// The units that could resume from one parked copy, going by their latest texts.
+class Audience {
+public:
+  Audience() = default;
+  // For a copy that `unit` has parked at the end of that piece.
+  Audience(const SeamedText& text, const Likeness& likeness, std::size_t piece, const Digest& unit);
+
+  // Takes a text of the copy's family. True if the unit has just left: its last text fitted.
+  bool note(const SeamedText& text, const Digest& unit);
+  bool is_empty() const { return units_.empty(); }
+
+private:
+  std::size_t piece_ = 0;
+  Digest start_{};
+  std::unordered_set<std::uint64_t> units_;
 };
 
 struct WantedStop {
