@@ -8,10 +8,10 @@
 namespace nvcc_lite {
 namespace {
 
-constexpr std::array<std::string_view, 9> names{"positions",   "fingerprint", "splice",
-                                                "kernel_free", "shared_id",   "early_cicc",
-                                                "recall",      "parking",     "precompile"};
-static_assert(names.size() == static_cast<std::size_t>(Shortcut::precompile) + 1);
+constexpr std::array<std::string_view, 10> names{
+    "positions",  "fingerprint", "splice",  "kernel_free", "shared_id",
+    "early_cicc", "recall",      "parking", "precompile",  "huge_pages"};
+static_assert(names.size() == static_cast<std::size_t>(Shortcut::huge_pages) + 1);
 
 } // namespace
 

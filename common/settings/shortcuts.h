@@ -18,6 +18,7 @@ enum class Shortcut : std::uint8_t {
   recall,      // The preprocessor does not run again when only the archs setting has changed.
   parking,     // A front end resumes from a process that has read the start of its text.
   precompile,  // The host compiler gets the start of its text as a precompiled header.
+  huge_pages,  // The tools keep their heaps in transparent huge pages.
 };
 
 using Shortcuts = std::vector<Shortcut>;

@@ -14,6 +14,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
 #include <array>
 #include <csignal>
@@ -90,6 +92,14 @@ UniqueFd memory_file() {
   return file;
 }
 
+std::pair<UniqueFd, UniqueFd> packet_sockets() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_errno("socketpair");
+  }
+  return {UniqueFd(ends[0]), UniqueFd(ends[1])};
+}
+
 std::string path_for_children(const UniqueFd& file) {
   return std::filesystem::canonical("/proc/self") / "fd" / std::to_string(file.get());
 }
@@ -119,6 +129,12 @@ pid_t launch(const Launch& what, const Channels& channels) {
     }
   }
   return launcher.pid;
+}
+
+void kill_and_reap(pid_t child) {
+  kill(child, SIGKILL);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
 }
 
 } // namespace nvcc_lite

@@ -45,10 +45,13 @@ struct Channels {
 };
 
 UniqueFd memory_file();
+// Two that are connected, and keep the bounds of each message.
+std::pair<UniqueFd, UniqueFd> packet_sockets();
 // A name by which the daemon's children can open one of its descriptors.
 std::string path_for_children(const UniqueFd& file);
 
 // The caller reaps the child. A program that cannot be run ends with status 127.
 pid_t launch(const Launch& what, const Channels& channels);
+void kill_and_reap(pid_t child);
 
 } // namespace nvcc_lite

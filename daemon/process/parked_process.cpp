@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
-#include <sys/wait.h>
 
 #include <csignal>
 
@@ -23,9 +22,7 @@ constexpr int patience_milliseconds = 3000;
 } // namespace
 
 ParkedProcess::~ParkedProcess() {
-  kill();
-  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  kill_and_reap(pid_);
 }
 
 // It is reaped only by the destructor, so its id cannot have passed to another process.
@@ -53,12 +50,9 @@ void ParkableRun::prepare(Launch& what, std::string_view text) {
 
 // Returns the run's end.
 UniqueFd ParkableRun::connect() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_errno("socketpair");
-  }
-  socket_ = UniqueFd(ends[0]);
-  return UniqueFd(ends[1]);
+  auto [ours, theirs] = packet_sockets();
+  socket_ = std::move(ours);
+  return std::move(theirs);
 }
 
 void ParkableRun::listen() {

@@ -99,6 +99,9 @@ ProcessResult run_process(Launch what, const Supervision& how, const std::stop_t
     watch.emplace().attach_to(what.environment);
   }
   const pid_t pid = how.start(what, {out.get(), terminal ? terminal->slave.get() : err.get()});
+  if (how.on_start) {
+    how.on_start(pid);
+  }
 
   // The child is reaped only after the last signal, so its id cannot have passed to another
   // process.

@@ -42,6 +42,7 @@ struct Supervision {
   std::function<bool()> must_yield{}; // Asked many times a second. If true, it is killed.
   // Gives a child of the daemon, in a process group of its own.
   std::function<pid_t(const Launch&, const Channels&)> start = launch;
+  std::function<void(pid_t)> on_start{}; // Must not throw.
 };
 
 // Kills the group and throws Cancelled when `stop` is asked for.

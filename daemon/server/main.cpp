@@ -2,6 +2,7 @@
 // PROGRAM is the file that was started, which in the tarball is not this executable.
 #include "common/util/cache_layout.h"
 #include "compilers/nvcc/plan/gpus.h"
+#include "process/page_keeper.h"
 #include "server/listener.h"
 
 #include <spdlog/sinks/null_sink.h>
@@ -57,6 +58,10 @@ int main(int argc, char** argv) {
     for (const Arch& gpu : list_gpus()) {
       std::puts(gpu.name().c_str());
     }
+    return 0;
+  }
+  if (argc == 2 && argv[1] == keep_pages_flag) {
+    keep_pages();
     return 0;
   }
   if (argc != 5) {

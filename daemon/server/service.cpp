@@ -201,6 +201,7 @@ std::string Service::status() {
                {"memory_reserved_bytes", steps.reserved},
                {"parked", state_.parking.count()},
                {"parked_bytes", state_.parking.bytes()},
+               {"kept_page_bytes", state_.pages.bytes()},
                {"requests", compiling_.load()},
                {"waiting", steps.waiting},
                {"uploads", remotes_.pending()},

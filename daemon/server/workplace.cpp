@@ -28,7 +28,7 @@ Workplace::Workplace(DaemonState& state, const Invocation& call, std::shared_ptr
       scratch([&] { return state.janitor.scratch_below(call.settings.temp_dir); }),
       inputs(call.folder),
       executor(
-          call, {state.scheduler, state.parking, state.counters, tells_of_no_memory},
+          call, {state.scheduler, state.parking, state.pages, state.counters, tells_of_no_memory},
           [&] {
             return JobSlots(
                 MakeJobs::of(call.environment.get("MAKEFLAGS"), std::to_string(caller.pid)),

@@ -20,7 +20,8 @@ struct DaemonState {
   Janitor& janitor;
   FileTable files;
   ParkingLot parking;
-  Scheduler scheduler{[] { return free_memory(); }, &parking};
+  PageReserve pages{may_report_free_pages()};
+  Scheduler scheduler{[] { return free_memory(); }, {&parking, &pages}};
   KeyLocks in_flight;
   CompilerMemory compilers{files};
   Farms farms;

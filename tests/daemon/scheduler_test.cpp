@@ -114,6 +114,30 @@ TEST_F(Scheduling, MeasuresFreeMemoryOnlyWhileNothingRuns) {
   EXPECT_TRUE(eventually([&] { return scheduler.status().budget == 450; }));
 }
 
+struct HeldBytes : SpareMemory {
+  HeldBytes(std::uint64_t at_most, std::uint64_t at_least) : most(at_most), least(at_least) {}
+
+  std::uint64_t bytes() override { return most; }
+  std::uint64_t least_bytes() override { return least; }
+  void shrink_to(std::uint64_t limit) override { most = std::min(most, limit); }
+
+  std::uint64_t most;
+  std::uint64_t least;
+};
+
+TEST(SpareMemory, CountsAsFreeAndGivesWayLastToFirst) {
+  HeldBytes first(300, 100);
+  HeldBytes second(400, 400);
+  Scheduler scheduler([] { return 500; }, {&first, &second});
+  EXPECT_EQ(scheduler.status().budget, 900U) << "of what is free, and what they surely hold";
+  scheduler.trim_spare_memory();
+  EXPECT_EQ(std::pair(first.most, second.most), std::pair(300UL, 150UL));
+  const Scheduler::Permit large(scheduler, {.memory = 700}, {});
+  EXPECT_EQ(std::pair(first.most, second.most), std::pair(200UL, 0UL));
+  EXPECT_TRUE(scheduler.drop_spare_memory());
+  EXPECT_FALSE(scheduler.drop_spare_memory());
+}
+
 TEST_F(Scheduling, GivesARetryTheMachineToItself) {
   scheduler.set_limits({8});
   submit("a");

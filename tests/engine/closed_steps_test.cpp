@@ -30,7 +30,7 @@ public:
 private:
   LocalExecutor executor_for(const Invocation& call) {
     return {call,
-            {scheduler_, parking_, lasting_.counters, tells_of_no_memory},
+            {scheduler_, parking_, pages_, lasting_.counters, tells_of_no_memory},
             [] { return JobSlots({}, nullptr); },
             cache_,
             scratch_,
@@ -63,6 +63,7 @@ private:
   Invocation bare_;
   Cache cache_{lasting_.store, nullptr, lasting_.counters, call_.settings};
   ParkingLot parking_;
+  PageReserve pages_{false};
   Scheduler scheduler_{[] { return UINT64_MAX / 2; }};
   History history_;
   Trace trace_{"nvcc"};

@@ -32,6 +32,9 @@ std::vector<Section> activity_sections(DaemonStatus status, std::size_t max_step
                  "of " + format_size(status.memory_budget_bytes)},
                 {"Parked processes", std::to_string(status.parked),
                  status.parked == 0 ? "" : "holding " + format_size(status.parked_bytes)}}};
+  if (status.kept_page_bytes != 0) {
+    load.rows.push_back({"Huge pages kept", format_size(status.kept_page_bytes)});
+  }
   if (status.uploads != 0) {
     load.rows.push_back({"Uploads waiting", std::to_string(status.uploads)});
   }

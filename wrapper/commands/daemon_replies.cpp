@@ -28,7 +28,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunningStep, source, step, arch,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DaemonStatus, pid, version, cache_dir,
                                                 uptime_seconds, resident_bytes, jobs,
                                                 memory_budget_bytes, memory_reserved_bytes, parked,
-                                                parked_bytes, requests, waiting, uploads, running)
+                                                parked_bytes, kept_page_bytes, requests, waiting,
+                                                uploads, running)
 
 std::optional<DaemonStatus> ask_status(const Settings& settings) {
   const std::optional<json> status = status_object(settings);

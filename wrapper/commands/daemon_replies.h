@@ -25,8 +25,9 @@ struct DaemonStatus {
   std::uint64_t memory_reserved_bytes = 0;
   std::int64_t parked = 0; // Processes.
   std::uint64_t parked_bytes = 0;
-  std::int64_t requests = 0; // Compiles in progress.
-  std::int64_t waiting = 0;  // Steps queued.
+  std::uint64_t kept_page_bytes = 0; // Huge pages that wait for the next step.
+  std::int64_t requests = 0;         // Compiles in progress.
+  std::int64_t waiting = 0;          // Steps queued.
   std::int64_t uploads = 0;
   std::vector<RunningStep> running;
 };

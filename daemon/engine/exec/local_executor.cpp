@@ -5,6 +5,7 @@
 #include "engine/exec/closed_watch.h"
 #include "engine/exec/resumable_run.h"
 #include "engine/schedule/machine.h"
+#include "process/huge_pages.h"
 
 #include <csignal>
 
@@ -18,6 +19,14 @@ constexpr std::uint64_t guessed_memory_per_byte = 50;
 constexpr std::uint64_t guessed_memory_floor = 150 << 20;
 
 } // namespace
+
+// A caller who has set the tunable keeps that choice.
+bool LocalExecutor::uses_huge_pages(const Step& step) const {
+  static const bool machine_has_them = has_huge_pages();
+  return machine_has_them && call_.settings.takes(Shortcut::huge_pages) &&
+         step.locality != Locality::question && step.locality != Locality::reference &&
+         !contains(call_.environment.get(huge_pages::variable), "hugetlb");
+}
 
 Launch LocalExecutor::launch_for(const Step& step) {
   const bool closed = step.locality == Locality::closed;
@@ -35,8 +44,12 @@ Launch LocalExecutor::launch_for(const Step& step) {
     environment.set("PWD", step.in_callers_folder ? call_.surroundings.shown_folder
                                                   : closed_working_folder);
   }
-  if (const auto tunables = call_.environment.find("GLIBC_TUNABLES")) {
-    environment.set("GLIBC_TUNABLES", *tunables);
+  Words tunables = split(call_.environment.get(huge_pages::variable), ":");
+  if (uses_huge_pages(step)) {
+    tunables.emplace_back(huge_pages::tunable);
+  }
+  if (!tunables.empty()) {
+    environment.set(huge_pages::variable, join(tunables, ":"));
   }
   for (const StepWord& variable : step.variables) {
     const std::size_t equals = variable.text.find('=');
@@ -84,13 +97,12 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
   // Where the kernel would kill the whole group, the build tool included, a step goes first.
   if (static const GroupMemory group; group.dies_together()) {
     how.must_yield = [&] {
-      if (!group.nearly_full()) {
-        return false;
-      }
-      const bool had_parked = machine_.parking.bytes() > 0;
-      machine_.parking.shrink_to(0);
-      return !had_parked && permit.is_newest_of_several();
+      return group.nearly_full() && !machine_.scheduler.drop_spare_memory() &&
+             permit.is_newest_of_several();
     };
+  }
+  if (uses_huge_pages(step)) {
+    how.on_start = [&](pid_t pid) { machine_.pages.lend_to(pid, call_.daemon_program); };
   }
   const double start = trace_.elapsed();
   ProcessResult result = run_process(std::move(launch), how, stop);

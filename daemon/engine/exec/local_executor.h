@@ -4,6 +4,7 @@
 #include "common/protocol/invocation.h"
 #include "common/stats/counters.h"
 #include "engine/exec/executor.h"
+#include "engine/exec/page_reserve.h"
 #include "engine/parking/lot.h"
 #include "engine/schedule/history.h"
 #include "engine/schedule/scheduler.h"
@@ -16,6 +17,7 @@ public:
   struct Machine {
     Scheduler& scheduler;
     ParkingLot& parking;
+    PageReserve& pages;
     PendingCounters& counters;
     // Whether a tool's own words say that it, or a program that it started, ran out of memory.
     bool (*tells_of_no_memory)(std::string_view err);
@@ -31,6 +33,7 @@ public:
   bool has_spare_cores() const override { return machine_.scheduler.idle_jobs() >= 2; }
 
 private:
+  bool uses_huge_pages(const Step& step) const;
   Launch launch_for(const Step& step);
   Demand demand_for(const Step& step, const Pace& pace, std::uint64_t input_bytes);
   bool lacked_memory(const ProcessResult& result) const;

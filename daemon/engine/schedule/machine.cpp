@@ -2,9 +2,11 @@
 
 #include "common/util/files.h"
 #include "common/util/text.h"
+#include "process/huge_pages.h"
 
 #include <sched.h>
 
+#include <climits>
 #include <system_error>
 
 namespace nvcc_lite {
@@ -104,6 +106,22 @@ bool GroupMemory::nearly_full() const {
                                word_after(folder + "/memory.stat", "shmem").value_or(0);
     return used > word_in(folder + "/memory.max").value_or(UINT64_MAX) / 10 * 9;
   });
+}
+
+bool has_huge_pages(const std::string& root) {
+  const std::string folder = root + "/sys/kernel/mm/transparent_hugepage/";
+  return word_in(folder + "hpage_pmd_size") == huge_pages::page_bytes &&
+         !contains(text_of(folder + "enabled"), "[never]") &&
+         word_after(root + "/proc/self/status", "THP_enabled:") != 0;
+}
+
+// Until a driver registers, the order is -1, or in older kernels one more than the largest block's.
+// Linux has reported pages since 5.7, but shows the order only since 5.14.
+bool may_report_free_pages(const std::string& root) {
+  constexpr unsigned largest_order = 10;
+  const std::string order =
+      text_of(root + "/sys/module/page_reporting/parameters/page_reporting_order");
+  return order.empty() || parse_number<unsigned>(trim(order)).value_or(UINT_MAX) <= largest_order;
 }
 
 std::uint64_t resident_bytes() {

@@ -22,6 +22,11 @@ private:
   std::vector<std::string> limited_;
 };
 
+// Whether a program that asks gets transparent huge pages, and of the usual size.
+bool has_huge_pages(const std::string& root = "");
+// False if this is known not to be a virtual machine that gives its free pages to its host.
+bool may_report_free_pages(const std::string& root = "");
+
 std::uint64_t resident_bytes();
 
 // The processor's model and features: what -march=native resolves from.

@@ -92,9 +92,11 @@ std::uint64_t Scheduler::budget() {
   // While steps run, what is free leaves out memory that is already counted as reserved.
   if ((running_ == 0 && now >= measurement_lasts_until_) || measured_ == 0) {
     measurement_lasts_until_ = now + std::chrono::milliseconds(250); // It reads a dozen files.
-    const auto spare = static_cast<double>(spare_ != nullptr ? spare_->least_bytes() : 0);
-    measured_ =
-        static_cast<std::uint64_t>((static_cast<double>(free_memory_()) + spare) * usable_share);
+    auto ours = static_cast<double>(free_memory_());
+    for (SpareMemory* spare : spares_) {
+      ours += static_cast<double>(spare->least_bytes());
+    }
+    measured_ = static_cast<std::uint64_t>(ours * usable_share);
   }
   return measured_;
 }
@@ -133,9 +135,11 @@ void Scheduler::admit_waiting() {
 
 // Other programs want memory too, so it never takes more than half.
 void Scheduler::shrink_spare_memory() {
-  if (spare_ != nullptr && spare_->bytes() > 0) {
-    const std::uint64_t all = budget();
-    spare_->shrink_to(exclusive_ ? 0 : std::min(all / 2, all - std::min(all, reserved_)));
+  const std::uint64_t all = budget();
+  std::uint64_t room = exclusive_ ? 0 : std::min(all / 2, all - std::min(all, reserved_));
+  for (SpareMemory* spare : spares_) {
+    spare->shrink_to(room);
+    room -= std::min(room, spare->bytes());
   }
 }
 
@@ -147,6 +151,15 @@ std::uint64_t Scheduler::room_for_copies(std::uint64_t step_bytes) {
 void Scheduler::trim_spare_memory() {
   const std::lock_guard lock(mutex_);
   shrink_spare_memory();
+}
+
+bool Scheduler::drop_spare_memory() {
+  bool had_any = false;
+  for (SpareMemory* spare : spares_) {
+    had_any |= spare->bytes() > 0;
+    spare->shrink_to(0);
+  }
+  return had_any;
 }
 
 unsigned Scheduler::idle_jobs() {

@@ -89,8 +89,10 @@ public:
     bool has_core_;
   };
 
-  explicit Scheduler(std::function<std::uint64_t()> free_memory, SpareMemory* spare = nullptr)
-      : free_memory_(std::move(free_memory)), spare_(spare) {}
+  // Each of the `spares` may have the room that those before it leave.
+  explicit Scheduler(std::function<std::uint64_t()> free_memory,
+                     std::vector<SpareMemory*> spares = {})
+      : free_memory_(std::move(free_memory)), spares_(std::move(spares)) {}
 
   void set_limits(const Limits& limits);
 
@@ -101,6 +103,8 @@ public:
   std::uint64_t room_for_copies(std::uint64_t step_bytes);
   // Call it when the spare memory has grown.
   void trim_spare_memory();
+  // Whether there was any.
+  bool drop_spare_memory();
 
   unsigned idle_jobs();
   Status status();
@@ -111,7 +115,7 @@ private:
   void shrink_spare_memory();
 
   std::function<std::uint64_t()> free_memory_;
-  SpareMemory* spare_;
+  std::vector<SpareMemory*> spares_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::list<Ticket> tickets_; // Longest chain first.

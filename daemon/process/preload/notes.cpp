@@ -14,10 +14,11 @@ Header* open_log() {
   const hooks::SavedErrno saved;
   const char* path = hooks::find_variable(variable);
   const long fd = path == nullptr ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-  void* mapped =
-      mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, static_cast<int>(fd), 0);
+  // Not through the hook, which needs dlsym: an allocator may be calling getenv as it starts.
+  const long mapped =
+      syscall(SYS_mmap, nullptr, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   syscall(SYS_close, fd);
-  return mapped == MAP_FAILED ? nullptr : static_cast<Header*>(mapped);
+  return mapped == -1 ? nullptr : reinterpret_cast<Header*>(hooks::text(mapped));
 }
 
 long name_of_folder(int folder, Path& name) {

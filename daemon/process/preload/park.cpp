@@ -12,6 +12,7 @@
 //
 // No copy is parked if the tool has a second thread, an open file or an output by then.
 #include "../park_protocol.h"
+#include "heap.h"
 #include "hooks.h"
 
 #include <sched.h>
@@ -24,10 +25,12 @@
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 namespace {
 
 using namespace nvcc_lite::hooks;
+namespace heap = nvcc_lite::heap;
 namespace park = nvcc_lite::park;
 
 constexpr int folder_fd = 9;
@@ -41,6 +44,7 @@ struct State {
   park::Orders orders;
   std::size_t next_stop = 0;
   bool has_read_others = false;
+  bool shares_heap = false; // With a parked copy.
   std::uint64_t inherited_descriptors = 0;
 } state;
 
@@ -163,6 +167,7 @@ void park_copy() {
   if (!can_be_copied() || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()) != 0) {
     return;
   }
+  state.shares_heap = true;
   const pid_t copy = fork_sibling();
   if (copy == 0) {
     close(ends[0]);
@@ -192,6 +197,11 @@ ssize_t read_text(void* cookie, char* buffer, std::size_t size) {
     } else {
       ++state.next_stop; // The tool has jumped past it.
     }
+  }
+  // Only after the last stop, so that the copies share their pages with each other.
+  if (next_stop() == nullptr && std::exchange(state.shares_heap, false) && heap::is_huge() &&
+      !heap::unshare()) {
+    give_up();
   }
   errno = error;
   const std::size_t end = next_stop() != nullptr ? next_stop()->offset : state.text.size();
