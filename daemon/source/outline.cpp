@@ -2,9 +2,8 @@
 
 #include "source/lexer.h"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
-#include <unordered_map>
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace nvcc_lite {
 namespace {
@@ -153,19 +152,35 @@ private:
   bool opaque_ = false;
 };
 
-using Node = std::uint64_t;
-using Edges = std::unordered_map<Node, std::vector<Node>>;
+// From each macro's name to its definitions. There are thousands, so they must not each allocate.
+using Definitions =
+    boost::unordered_flat_map<NameHash, boost::container::small_vector<const Outline::Macro*, 2>>;
 
-boost::unordered_flat_set<Node> reachable(std::vector<Node> pending, const Edges& edges) {
-  boost::unordered_flat_set<Node> reached;
-  while (!pending.empty()) {
-    const Node node = pending.back();
-    pending.pop_back();
-    if (const auto next = edges.find(node); reached.insert(node).second && next != edges.end()) {
-      append(pending, next->second);
+Definitions unused_macros(std::span<const Outline* const> files) {
+  Definitions unused;
+  std::size_t count = 0;
+  for (const Outline* file : files) {
+    count += file->macros.size();
+  }
+  unused.reserve(count);
+  std::vector<NameHash> named;
+  for (const Outline* file : files) {
+    for (const Outline::Macro& macro : file->macros) {
+      unused[macro.name].push_back(&macro);
+    }
+    append(named, file->names);
+  }
+  while (!named.empty()) {
+    const auto used = unused.find(named.back());
+    named.pop_back();
+    if (used != unused.end()) {
+      for (const Outline::Macro* definition : used->second) {
+        append(named, definition->body);
+      }
+      unused.erase(used);
     }
   }
-  return reached;
+  return unused;
 }
 
 } // namespace
@@ -179,23 +194,11 @@ Outline outline_of(std::string_view text) {
 }
 
 Digest digest_of_used_macros(std::span<const Outline* const> files) {
-  Edges bodies;
-  for (const Outline* file : files) {
-    for (const Outline::Macro& macro : file->macros) {
-      std::vector<Node>& body = bodies[macro.name];
-      body.insert(body.end(), macro.body.begin(), macro.body.end());
-    }
-  }
-  std::vector<Node> named;
-  for (const Outline* file : files) {
-    std::ranges::copy_if(file->names, std::back_inserter(named),
-                         [&](NameHash name) { return bodies.contains(name); });
-  }
-  const auto used = reachable(std::move(named), bodies);
+  const Definitions unused = unused_macros(files);
   Hasher hasher;
   for (const Outline* file : files) {
     for (const Outline::Macro& macro : file->macros) {
-      if (used.contains(macro.name)) {
+      if (!unused.contains(macro.name)) {
         hasher.update(macro.text);
       }
     }
