@@ -126,7 +126,8 @@ std::optional<std::uint64_t> heap_bytes_of(pid_t pid) {
     return std::nullopt;
   }
   std::uint64_t bytes = (pages[resident] - pages[of_files]) * getpagesize();
-  for (const std::uint64_t child : numbers_in("/proc/" + id + "/task/" + id + "/children")) {
+  const std::string children = "/proc/" + id + "/task/" + id + "/children";
+  for (const std::uint64_t child : numbers_in(children)) {
     bytes += heap_bytes_of(static_cast<pid_t>(child)).value_or(0);
   }
   return bytes;
