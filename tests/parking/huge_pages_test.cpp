@@ -195,6 +195,20 @@ TEST_F(HugePages, AFrontEndAsksForThemAndTheObjectIsTheSameWithout) {
   EXPECT_FALSE(parked_cicc_has_asked());
 }
 
+TEST_F(HugePages, TheFirstEditOfALongUnitResumesOnlyWithThem) {
+  box.must("for i in $(seq 5000); do printf 'extern int v%01000d;\\n' $i; done >>common.h");
+  const auto first_edit = [&](const std::string& name) {
+    compile(name);
+    write_unit(name, "int edited;\n");
+    return resumed(compare(name));
+  };
+  EXPECT_EQ(first_edit("a"), "cicc cudafe++");
+
+  box.must("nvcc-lite stop");
+  box.environment.set("NVCC_LITE_SHORTCUTS_OFF", "huge_pages");
+  EXPECT_EQ(first_edit("b"), "");
+}
+
 TEST_F(HugePages, TheKeeperHoldsWhatAStepLeftWithinItsLimit) {
   PageReserve reserve(true);
   reserve.shrink_to(1000 * mib);

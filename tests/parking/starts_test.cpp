@@ -76,6 +76,19 @@ TEST_F(Starts, AShortHeaderIsWorthACopyOnlyForOtherUnitsAndAfterAnotherCopy) {
   EXPECT_EQ(stops_for("z", "s C H z2", after_shared), "");
 }
 
+TEST_F(Starts, OnlyTheFirstTextOfALongUnitParksOnAGuess) {
+  const auto guess_for = [&](std::string_view unit, std::string_view files, std::size_t from = 0) {
+    const SeamedText text = text_of(files);
+    const auto stop = guess_stop(text, seen.compare(text, Digest::of(unit)), from);
+    return stop ? text.pieces[stop->piece].next_file : "";
+  };
+  EXPECT_EQ(guess_for("w", "w"), "");
+  EXPECT_EQ(guess_for("v", "a b c v"), "");
+  EXPECT_EQ(guess_for("x", "a b c d e f g h i x"), "x");
+  EXPECT_EQ(guess_for("x", "a b2 c d e f g h i x"), "");
+  EXPECT_EQ(guess_for("y", "a b c d e f g h i y", 2'000'000), "");
+}
+
 TEST_F(Starts, SharedHeadersAfterAnIncludeOfItsOwnAreCounted) {
   stops_for("x", "s c d x");
   stops_for("y", "s o c d y");

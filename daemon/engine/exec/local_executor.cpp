@@ -88,8 +88,9 @@ ProcessResult LocalExecutor::attempt(const Step& step, Launch launch, const Dema
   }
   std::optional<ResumableRun> resumable;
   if (step.resumable && is_trusted && !demand.alone) {
-    resumable.emplace(ResumableRun::Means{machine_.parking, machine_.scheduler, cache_}, call_,
-                      step, launch, demand, stop);
+    resumable.emplace(
+        ResumableRun::Means{machine_.parking, machine_.scheduler, cache_, uses_huge_pages(step)},
+        call_, step, launch, demand, stop);
     how.start = std::bind_front(&ResumableRun::start, &*resumable);
     how.terminal = false; // The library plays that part.
   }

@@ -22,8 +22,8 @@ Digest family_of(const Invocation& call, const Step& step, const Launch& launch)
       .digest();
 }
 
-ParkingLot::Request request_for(Scheduler& scheduler, const Invocation& call, const Step& step,
-                                Launch& launch, const Demand& demand) {
+ParkingLot::Request request_for(const ResumableRun::Means& means, const Invocation& call,
+                                const Step& step, Launch& launch, const Demand& demand) {
   const Resumable& resumable = step.resumable.value();
   ParkableRun::prepare(launch, resumable.input);
   Key others("other inputs");
@@ -34,11 +34,14 @@ ParkingLot::Request request_for(Scheduler& scheduler, const Invocation& call, co
   }
   const Digest family = family_of(call, step, launch);
   const MappedFile text(launch.own_folder + '/' + resumable.input);
+  const std::uint64_t room = means.scheduler.room_for_copies(demand.memory);
   return {.family = family,
           .text = SeamedText::of(family, text.text(), resumable.find_seams(text.text())),
           .unit = Digest::of(demand.source),
           .other_inputs = others.digest(),
-          .room_for_copies = scheduler.room_for_copies(demand.memory),
+          .room_for_copies = room,
+          .may_guess =
+              means.has_huge_pages && means.lot.bytes() + demand.memory <= room * demand.memory,
           .always = resumable.always,
           .lifetime = std::chrono::seconds(call.settings.idle_timeout)};
 }
@@ -56,7 +59,7 @@ park::Orders orders_for(const ParkingLot::Ticket& ticket, const Invocation& call
 ResumableRun::ResumableRun(Means means, const Invocation& call, const Step& step, Launch& launch,
                            const Demand& demand, const std::stop_token& stop)
     : has_real_names_(step.resumable.value().has_real_names),
-      ticket_(means.lot, request_for(means.scheduler, call, step, launch, demand),
+      ticket_(means.lot, request_for(means, call, step, launch, demand),
               Table<Landmarks>(means.cache, "landmarks", Reach::local), stop),
       run_(orders_for(ticket_, call, step),
            [this, &scheduler = means.scheduler](const park::Report& report,

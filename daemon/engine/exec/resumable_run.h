@@ -14,6 +14,7 @@ public:
     ParkingLot& lot;
     Scheduler& scheduler;
     const Cache& cache;
+    bool has_huge_pages; // Without them, parking slows a run by a fifth.
   };
 
   // The step's inputs are in `launch.own_folder`, and `launch` gets the library. It may wait for

@@ -43,6 +43,12 @@ ParkingLot::Ticket::Ticket(ParkingLot& lot, Request request, const Table<Landmar
     resumed_at = text.pieces[deepest->second].end;
   }
   stops_ = choose_stops(text, likeness_, known, resumed_at);
+  if (request_.may_guess && stops_.size() < park::max_stops) {
+    const std::size_t from = stops_.empty() ? resumed_at : text.pieces[stops_.back().piece].end;
+    if (const std::optional<WantedStop> guess = guess_stop(text, likeness_, from)) {
+      stops_.push_back(*guess);
+    }
+  }
   if (request_.always && stops_.empty() && !text.pieces.empty() &&
       text.pieces.back().end > resumed_at) {
     stops_ = {{text.pieces.size() - 1, true}};

@@ -20,6 +20,7 @@ public:
     Digest unit;
     Digest other_inputs;               // Of the step, besides its text.
     std::uint64_t room_for_copies = 0; // How many the memory limit allows.
+    bool may_guess = false;            // Whether a copy is cheap, and would displace no other.
     bool always = false;               // As in Resumable.
     std::chrono::seconds lifetime{};   // Of a copy that is not used.
   };

@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::size_t max_seen = 500'000; // About 25 MB, and the pieces of some hundred texts.
 constexpr std::size_t max_landmarks = 6;
+// A front end takes seconds for this much, and a copy in huge pages adds a few percent to that.
+constexpr std::size_t gain_worth_a_guess = 4'000'000;
 
 // A front end reads this much in about 50 ms, which is what a fork and its first copies cost.
 std::size_t large_gain(const SeamedText& text) {
@@ -91,6 +93,9 @@ Likeness SeenStarts::compare(const SeamedText& text, const Digest& unit) {
     }
     begin = piece.end;
   }
+  if (!text.pieces.empty()) {
+    likeness.is_first_of_unit = !note({.low = text.pieces[0].start.low ^ unit.low}, unit).first;
+  }
   if (likeness.as_any) {
     const Digest& known = text.pieces[*likeness.as_any].start;
     likeness.parts_as_before = !partings_.insert(known.low ^ unit.low).second;
@@ -140,6 +145,21 @@ std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& lik
     }
   }
   return stops;
+}
+
+// It comes a little before the last include's end, so that the unit's own header may change too.
+std::optional<WantedStop> guess_stop(const SeamedText& text, const Likeness& likeness,
+                                     std::size_t from) {
+  if (!likeness.is_first_of_unit) {
+    return std::nullopt;
+  }
+  const auto stop = std::ranges::find_if(text.pieces, [&](const SeamedText::Piece& piece) {
+    return piece.end + small_gain(text) >= text.pieces.back().end;
+  });
+  if (stop->end < from + gain_worth_a_guess) {
+    return std::nullopt;
+  }
+  return WantedStop{static_cast<std::size_t>(stop - text.pieces.begin())};
 }
 
 Landmarks updated(Landmarks landmarks, const SeamedText& text, const Likeness& likeness) {

@@ -5,7 +5,8 @@
 // one header, the first runs as usual, the second parks at the header's end, and the third resumes.
 //
 // A copy that only the unit itself could use is parked if its next edit is likely to come after the
-// same seam: after an edit to the source, or the second to one header.
+// same seam: after an edit to the source, or the second to one header. The exception is a very long
+// text, whose first run may park after its includes on a guess.
 //
 // The seams at which units parted are also stored as landmarks. When the text before a landmark has
 // changed, every unit behind it is about to be rebuilt, so the very first parks there. That also
@@ -57,6 +58,7 @@ struct Likeness {
   std::uint64_t other_unit = 0;          // The first that had that start.
   std::size_t bytes_shared_later = 0;    // In pieces after that, which other units have too.
   bool parts_as_before = false; // Whether an earlier text of the unit became new at the same seam.
+  bool is_first_of_unit = false;
 };
 
 // Not thread-safe.
@@ -104,6 +106,10 @@ struct WantedStop {
 // `resumed_at` is the offset from which the text will be read.
 std::vector<WantedStop> choose_stops(const SeamedText& text, const Likeness& likeness,
                                      const Landmarks& landmarks, std::size_t resumed_at);
+
+// A stop for the unit's first edit. `from` is where the run resumes, or where it last parks.
+std::optional<WantedStop> guess_stop(const SeamedText& text, const Likeness& likeness,
+                                     std::size_t from);
 
 Landmarks updated(Landmarks landmarks, const SeamedText& text, const Likeness& likeness);
 
