@@ -1,9 +1,9 @@
 #include "tests/centre/scripted_toolkit.h"
 
-#include "common/util/files.h"
 #include "compilers/nvcc/plan/plan_reader.h"
 #include "compilers/nvcc/plan/trimming.h"
 #include "source/preprocessed.h"
+#include "tests/nvcc/recorded_plans.h"
 
 #include <elf.h>
 
@@ -77,11 +77,7 @@ ScriptedToolkit::ScriptedToolkit() {
 }
 
 void ScriptedToolkit::use_plan(std::string_view version, std::string_view flags) {
-  const std::string all =
-      read_file(NVCC_LITE_SOURCE_DIR "/tests/nvcc/plans/" + std::string(version) + ".txt").value();
-  const std::size_t start = all.find('\n', all.find("== " + std::string(flags))) + 1;
-  plan_ =
-      *read_plan(all.substr(start, all.find("== -", start) - start), {"/work/keep", "u.cu", "out"});
+  plan_ = *read_plan(recorded_plan(version, flags), {"/work/keep", "u.cu", "out"});
 }
 
 std::string ScriptedToolkit::text_for(const std::string& arch) const {

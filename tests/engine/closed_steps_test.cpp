@@ -2,10 +2,8 @@
 // no variables but its own.
 #include "common/util/programs.h"
 #include "compilers/compile.h"
-#include "compilers/shared/failures.h"
 #include "compilers/shared/forwarder.h"
-#include "engine/exec/local_executor.h"
-#include "tests/engine/one_call.h"
+#include "tests/engine/this_machine.h"
 
 #include <set>
 
@@ -15,10 +13,11 @@ namespace {
 class Auditor : public Executor {
 public:
   Auditor(Lasting& lasting, Invocation call)
-      : lasting_(lasting), call_(std::move(call)), bare_{.folder = scratch_.new_folder()} {}
+      : machine_(lasting),
+        call_(std::move(call)), bare_{.folder = machine_.scratch().new_folder()} {}
 
   Result<StepResult> run(const Step& step, const Pace& pace) override {
-    TRY_LET(result, executor_for(call_).run(step, pace));
+    TRY_LET(result, machine_.executor_for(call_).run(step, pace));
     if (step.locality == Locality::closed) {
       audit(step, result);
     }
@@ -28,25 +27,15 @@ public:
   std::set<std::string> closed_kinds;
 
 private:
-  LocalExecutor executor_for(const Invocation& call) {
-    return {call,
-            {scheduler_, parking_, pages_, lasting_.counters, tells_of_no_memory},
-            [] { return JobSlots({}, nullptr); },
-            cache_,
-            scratch_,
-            history_,
-            trace_};
-  }
-
   void audit(Step step, const StepResult& first) {
     SCOPED_TRACE(step.label.text());
     step.locality = Locality::local;
-    const Result<StepResult> again = executor_for(bare_).run(step, {});
+    const Result<StepResult> again = machine_.executor_for(bare_).run(step, {});
     ASSERT_TRUE(again);
     for (const auto& [path, access] : again->accesses.looked) {
       EXPECT_TRUE(!access.looks.contents || access.found_nothing() || access.looks.loaded ||
                   path == step.tool.path || path.ends_with("/libdevice.10.bc") ||
-                  starts_with_any(path, {"/proc/", "/sys/", "/dev/", scratch_.path()}))
+                  starts_with_any(path, {"/proc/", "/sys/", "/dev/", machine_.scratch().path()}))
           << path;
     }
     // The IR holds the folder in which the front end ran.
@@ -57,16 +46,9 @@ private:
     closed_kinds.insert(step.label.name);
   }
 
-  Lasting& lasting_;
-  ScratchFolder scratch_{[this] { return lasting_.box.root() + "/tmp"; }};
+  ThisMachine machine_;
   Invocation call_;
   Invocation bare_;
-  Cache cache_{lasting_.store, nullptr, lasting_.counters, call_.settings};
-  ParkingLot parking_;
-  PageReserve pages_{false};
-  Scheduler scheduler_{[] { return UINT64_MAX / 2; }};
-  History history_;
-  Trace trace_{"nvcc"};
   std::mutex mutex_;
 };
 

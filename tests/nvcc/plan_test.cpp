@@ -1,10 +1,10 @@
 // The option tables, the plan reader and trimming, with no process.
-#include "common/util/files.h"
 #include "compilers/nvcc/args/options.h"
 #include "compilers/nvcc/plan/plan_reader.h"
 #include "compilers/nvcc/plan/trimming.h"
 #include "compilers/shared/options_file.h"
 #include "process/process.h"
+#include "tests/nvcc/recorded_plans.h"
 
 #include <gtest/gtest.h>
 
@@ -173,15 +173,10 @@ TEST(Trim, NeverEmptiesAListOrRemovesAnImageOfLinkedCode) {
   }
 }
 
-// The files are written by `tests/toolkits --record`. Each plan follows a line "== FLAGS".
 class RecordedPlan : public ::testing::TestWithParam<const char*> {
 protected:
   std::string text(std::string_view flags) const {
-    const std::string all =
-        read_file(NVCC_LITE_SOURCE_DIR "/tests/nvcc/plans/" + std::string(GetParam()) + ".txt")
-            .value_or("");
-    const std::size_t start = all.find('\n', all.find("== " + std::string(flags))) + 1;
-    return all.substr(start, all.find("== -", start) - start);
+    return testing::recorded_plan(GetParam(), flags);
   }
 
   static Result<Plan> read(std::string_view text) {
