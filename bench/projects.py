@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import shlex
 import subprocess
 import time
@@ -39,7 +40,8 @@ class Project:
         time.sleep(SETTLING_SECONDS)
 
     def moved(self, word: str) -> str:
-        return word.replace(self.original, str(self.folder))
+        """A neighbour such as CHECKOUT-deps stays where it is."""
+        return re.sub(re.escape(self.original) + r"(?![\w.-])", lambda _: str(self.folder), word)
 
     def sources(self) -> list[Path]:
         return [Path(self.moved(str(Path(entry["directory"], entry["file"])))) for entry in self.entries]
