@@ -1,6 +1,7 @@
 #include "common/protocol/protocol.h"
 
 #include "common/settings/values.h"
+#include "common/util/buffer.h"
 #include "common/util/codec.h"
 #include "common/util/files.h"
 
@@ -8,6 +9,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace nvcc_lite {
 namespace {
@@ -16,9 +18,25 @@ constexpr std::string_view magic = "NVL1";
 constexpr std::size_t header_bytes = 8;
 static_assert(std::endian::native == std::endian::little);
 
+// An object may have many megabytes, and each copy of it would add a quarter to a hit's time.
+struct ReplyHead {
+  Reply reply; // Its files are empty.
+  std::vector<std::size_t> file_sizes{};
+
+  static auto fields(auto& self) { return std::tie(self.reply, self.file_sizes); }
+};
+
 void require_within(std::size_t size, std::size_t limit) {
   if (size > limit) {
     throw FormatError("the message is past the limit of " + format_size(limit));
+  }
+}
+
+void require_files_within(const ReplyHead& head, std::size_t limit) {
+  std::size_t sum = 0;
+  for (const std::size_t size : head.file_sizes) {
+    require_within(size, limit);
+    require_within(sum += size, limit);
   }
 }
 
@@ -49,7 +67,7 @@ void send_message(int socket, std::string_view message) {
 }
 
 std::string receive_exactly(int socket, std::size_t size) {
-  std::string bytes(size, '\0');
+  std::string bytes = buffer_of(size);
   for (std::size_t have = 0; have < size;) {
     const ssize_t count = read(socket, &bytes[have], size - have);
     if (count == 0) {
@@ -89,13 +107,24 @@ void send_request(int socket, const Request& request) {
   send_message(socket, frame(request, max_request_bytes));
 }
 
-void send_reply(int socket, const Reply& reply) {
-  send_message(socket, frame(reply, max_reply_bytes));
+void send_reply(int socket, Reply reply) {
+  ReplyHead head{std::move(reply)};
+  std::vector<std::string> contents;
+  for (OutputFile& file : head.reply.files) {
+    head.file_sizes.push_back(file.bytes.size());
+    contents.push_back(std::exchange(file.bytes, {}));
+  }
+  require_files_within(head, max_reply_bytes);
+  send_message(socket, frame(head, max_reply_bytes));
+  for (const std::string& bytes : contents) {
+    send_message(socket, bytes);
+  }
 }
 
 void send_wait(int socket, const std::string& tokens) {
   // A local socket takes so short a message whole or not at all.
-  const std::string message = frame(Reply{.action = Reply::Action::wait, .tokens = tokens}, 4096);
+  const std::string message =
+      frame(ReplyHead{{.action = Reply::Action::wait, .tokens = tokens}}, 4096);
   send(socket, message.data(), message.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
@@ -107,8 +136,17 @@ Request receive_request(int socket) {
   return request;
 }
 
-Reply receive_reply(int socket) {
-  return receive_message<Reply>(socket, max_reply_bytes);
+Reply receive_reply(int socket, std::size_t limit) {
+  auto head = receive_message<ReplyHead>(socket, limit);
+  std::vector<OutputFile>& files = head.reply.files;
+  if (head.file_sizes.size() != files.size()) {
+    throw FormatError("the reply does not give each file's size");
+  }
+  require_files_within(head, limit);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    files[index].bytes = receive_exactly(socket, head.file_sizes[index]);
+  }
+  return std::move(head.reply);
 }
 
 } // namespace nvcc_lite

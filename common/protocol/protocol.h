@@ -3,6 +3,7 @@
 //
 //   message := "NVL1" length body     (length: 4 bytes, little-endian)
 //   body    := version value          (encoded as in codec.h)
+//   reply   := message contents...    (the value has the files' sizes in place of their contents)
 //
 // Until that reply, the daemon sends a `wait` reply twice a second, and whenever it takes or
 // returns one of make's tokens. A shim that hears nothing returns those tokens itself, and sends
@@ -14,7 +15,7 @@
 
 namespace nvcc_lite {
 
-inline constexpr std::string_view protocol_version = NVCC_LITE_VERSION "/4";
+inline constexpr std::string_view protocol_version = NVCC_LITE_VERSION "/5";
 inline constexpr std::size_t max_request_bytes = 16 << 20;
 inline constexpr std::size_t max_reply_bytes = std::size_t{3} << 30;
 
@@ -87,9 +88,9 @@ struct Reply {
 // All four throw std::system_error for a broken connection, and FormatError for a message that is
 // malformed, past its limit or of another version.
 void send_request(int socket, const Request& request);
-void send_reply(int socket, const Reply& reply);
+void send_reply(int socket, Reply reply);
 Request receive_request(int socket);
-Reply receive_reply(int socket);
+Reply receive_reply(int socket, std::size_t limit = max_reply_bytes);
 
 // Sends a `wait` reply, unless the shim has left so many unread that it would block.
 void send_wait(int socket, const std::string& tokens);

@@ -177,11 +177,11 @@ private:
       }
       const bool stops = request->command == Command::stop;
       connection.set_answering(true);
-      const Reply reply =
+      Reply reply =
           service_.answer(std::move(*request), {connection.gone.get_token(), shim,
                                                 std::bind_front(&Connection::report, &connection)});
       connection.set_answering(false);
-      send_reply(fd, reply);
+      send_reply(fd, std::move(reply));
       return stops;
     } catch (const Cancelled&) {
       return false;

@@ -1,5 +1,7 @@
 #include "store/entry.h"
 
+#include "common/util/buffer.h"
+
 #include <zstd.h>
 
 #include <stdexcept>
@@ -59,7 +61,7 @@ std::optional<std::string> open_entry(const Digest& key, std::string_view entry)
   if (size > max_payload_bytes || size > frame.size() * (32 << 10)) {
     return std::nullopt;
   }
-  std::string payload(size, '\0');
+  std::string payload = buffer_of(size);
   if (ZSTD_decompress(payload.data(), size, frame.data(), frame.size()) != size) {
     return std::nullopt;
   }

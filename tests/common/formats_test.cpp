@@ -244,6 +244,19 @@ TEST(Protocol, NamesWhatIsWrongWithAMessage) {
               says("past the limit"));
 }
 
+TEST(Protocol, RefusesAReplysFilesPastTheLimitOrWithoutSizes) {
+  const std::string bytes(600, 'x');
+  const Reply reply{.files = {{"a.o", bytes}, {"a.d", ""}, {"a.dwo", bytes}}};
+  const std::string sent = sent_by([&](int socket) { send_reply(socket, reply); });
+  EXPECT_EQ(encode(receive_reply(arriving(sent).get(), 1200)), encode(reply));
+  EXPECT_THAT([&] { receive_reply(arriving(sent).get(), 1199); },
+              ThrowsMessage<FormatError>(HasSubstr("past the limit")));
+
+  const std::string no_sizes = encode(std::string(protocol_version)) + encode(reply) + encode(0);
+  EXPECT_THAT([&] { receive_reply(arriving(framed(no_sizes)).get()); },
+              ThrowsMessage<FormatError>(HasSubstr("each file's size")));
+}
+
 TEST(Protocol, SendsNothingOfARequestPastTheLimit) {
   const Request request{Command::compile, {{}, {std::string(max_request_bytes, 'x')}}};
   EXPECT_EQ(sent_by([&](int socket) { EXPECT_THROW(send_request(socket, request), FormatError); }),

@@ -108,7 +108,8 @@ void fuzz_protocol(std::string_view input) {
       "NVL1" + std::string(reinterpret_cast<const char*>(&length), sizeof length) + body;
   receive_from(input, receive_request);
   receive_from(framed, receive_request);
-  receive_from(framed, receive_reply);
+  receive_from(
+      framed, +[](int socket) { return receive_reply(socket, 1 << 20); });
 }
 
 void fuzz_entries(std::string_view input) {
