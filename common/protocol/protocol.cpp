@@ -18,7 +18,7 @@ constexpr std::string_view magic = "NVL1";
 constexpr std::size_t header_bytes = 8;
 static_assert(std::endian::native == std::endian::little);
 
-// An object may have many megabytes, and each copy of it would add a quarter to a hit's time.
+// An object may have many megabytes, and each copy of it would slow a hit.
 struct ReplyHead {
   Reply reply; // Its files are empty.
   std::vector<std::size_t> file_sizes{};
